@@ -1,0 +1,43 @@
+"""The one rule for rows that say something about the same pair, in a file or against the store."""
+
+import pandas as pd
+
+KEYS = {"ratings": ["user", "item"], "links": ["source", "target"], "choices": ["user", "first", "second"]}
+
+
+def settle(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
+    """Return one row for each key, in key order.
+
+    The later time wins; where the times are equal or one is missing, the later row. A row without a
+    rating never beats one with a rating, a gap never replaces a value, and counts add up.
+    """
+    keys = KEYS[kind]
+    rows = rows.sort_values(keys, kind="stable", ignore_index=True)
+    follows = (rows[keys].diff() == 0).all(axis="columns")
+    if not follows.any():
+        return rows
+
+    group = (~follows).cumsum()
+    rivals = rows[follows | follows.shift(-1, fill_value=False)]
+    rated = rivals["rating"].notna() if "rating" in rows else pd.Series(True, rivals.index)
+    timed = rivals["at"].notna().groupby([group[rivals.index], rated]).transform("all")
+    order = pd.DataFrame({"rated": rated, "at": rivals["at"].where(timed)}).sort_values(["rated", "at"]).index
+    winners = rivals.loc[order].groupby(group[order]).last()
+    if "count" in rows:
+        winners["count"] = rivals["count"].groupby(group[rivals.index]).sum(min_count=1)
+
+    rows = rows[~follows].set_axis(group[~follows])
+    rows.loc[winners.index] = winners
+    return rows.reset_index(drop=True)
+
+
+def against(kind: str, new: pd.DataFrame, stored: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the rows to create and the rows to change, so that the settled table `stored` takes in `new`."""
+    keys = KEYS[kind]
+    found = pd.MultiIndex.from_frame(stored[keys]).get_indexer(pd.MultiIndex.from_frame(new[keys]))
+    old, repeated = stored.iloc[found[found >= 0]].reset_index(drop=True), new[found >= 0].reset_index(drop=True)
+    # A reload sets a count and never adds to it.
+    kept = old.assign(count=old["count"].where(repeated["count"].isna())) if "count" in old else old
+    settled = settle(kind, pd.concat([kept, repeated]))
+    same = ((settled == old) | (settled.isna() & old.isna())).all(axis="columns")
+    return new[found < 0], settled[~same]

@@ -1,0 +1,6 @@
+"""The local server: a real Neo4j Community, run as a separate process."""
+
+from .jars import VERSION
+from .local import Endpoint, LocalServer
+
+__all__ = ["VERSION", "Endpoint", "LocalServer"]

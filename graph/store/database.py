@@ -1,0 +1,114 @@
+"""Reach a Neo4j database, run queries on it, and turn its failures into messages."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j import exceptions
+
+from ..errors import DatabaseError
+from ..server import Endpoint, LocalServer
+
+T = TypeVar("T")
+Transaction = neo4j.ManagedTransaction
+
+OLDEST_VERSION = (5, 26)
+CONNECT_SECONDS = 5
+# The server warns of every label and property that no node has yet. Only deprecations are worth hearing.
+QUIET = [kind for kind in neo4j.NotificationDisabledClassification if kind.name != "DEPRECATION"]
+
+
+def chosen_endpoint() -> Endpoint | None:
+    """The server that the NEO4J_* variables name, if they do."""
+    if not (uri := os.environ.get("NEO4J_URI")):
+        return None
+    if "@" in uri:
+        raise DatabaseError("NEO4J_URI holds a login. Move it to NEO4J_USERNAME and NEO4J_PASSWORD.")
+    username, password, database = (os.environ.get(f"NEO4J_{name}") for name in ("USERNAME", "PASSWORD", "DATABASE"))
+    return Endpoint(uri, username or "neo4j", password or "", database or None)
+
+
+def open_driver() -> tuple[neo4j.Driver, str | None]:
+    """A driver for the chosen server, or else for the local one, and the name of the database."""
+    endpoint = chosen_endpoint() or LocalServer().start()
+    try:
+        driver = neo4j.GraphDatabase.driver(
+            endpoint.uri,
+            auth=(endpoint.username, endpoint.password) if endpoint.password else None,
+            connection_timeout=CONNECT_SECONDS,
+            connection_acquisition_timeout=CONNECT_SECONDS,
+            initial_retry_delay=0.1,
+            telemetry_disabled=True,
+        )
+    except (exceptions.ConfigurationError, ValueError) as error:
+        example = "bolt://localhost:7687 or neo4j+s://example.com"
+        raise DatabaseError(f"NEO4J_URI is {endpoint.uri!r}, but should be an address like {example}") from error
+    return driver, endpoint.database
+
+
+class Database:
+    """One database of a server that is known to answer and to be recent enough."""
+
+    def __init__(self, driver: neo4j.Driver, name: str | None) -> None:
+        self._driver, self._name = driver, name
+        # An auto-commit query is not retried, so a wrong address fails at once.
+        with (
+            _explained("Cannot reach Neo4j", "Check NEO4J_URI and that the server runs."),
+            driver.session(database=name) as s,
+        ):
+            server = s.run("RETURN 1").consume().server
+        self.version = server.agent.partition("/")[2]
+        require_version(self.version)
+
+    def read(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` in a read transaction. It is run again if the connection drops."""
+        with self._session() as session:
+            return session.execute_read(work)
+
+    def write(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` in a write transaction. It is run again after a deadlock or if the connection drops."""
+        with self._session() as session:
+            return session.execute_write(work)
+
+    def rows(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
+        return self.read(lambda tx: [dict(record) for record in tx.run(query, parameters)])
+
+    def change(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
+        return self.write(lambda tx: [dict(record) for record in tx.run(query, parameters)])
+
+    @contextmanager
+    def _session(self) -> Iterator[neo4j.Session]:
+        options: dict[str, Any] = {
+            "database": self._name,
+            "notifications_disabled_classifications": QUIET,
+            "bookmark_manager": self._driver.execute_query_bookmark_manager,  # on a cluster, read our own writes
+        }
+        with (
+            _explained("Lost the connection to Neo4j", "Once it runs, repeat the command."),
+            self._driver.session(**options) as session,
+        ):
+            yield session
+
+
+def require_version(version: str) -> None:
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_VERSION:
+        raise DatabaseError(
+            f"The server is Neo4j {version}, and signrec needs {'.'.join(map(str, OLDEST_VERSION))} or later. "
+            "Upgrade it, or unset NEO4J_URI to use the local server."
+        )
+
+
+@contextmanager
+def _explained(unreachable: str, remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except exceptions.AuthError as error:
+        raise DatabaseError("Neo4j refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD.") from error
+    except exceptions.Neo4jError as error:
+        hint = " Check NEO4J_DATABASE." if str(error.code).endswith("DatabaseNotFound") else ""
+        raise DatabaseError(f"Neo4j refused: {str(error.message).rstrip('.')}.{hint}") from error
+    except exceptions.DriverError as error:
+        raise DatabaseError(f"{unreachable}: {' '.join(str(error).split()):.250}\n{remedy}") from error

@@ -1,0 +1,161 @@
+"""Datasets as wholes: the schema that they share, their state, their list, and dropping one."""
+
+import json
+from typing import Any
+
+import pandas as pd
+
+from ..errors import InputError
+from ..progress import progress
+from .database import Database
+from .edges import BATCH_ROWS, delete_all
+from .writer import Writer
+
+FORMAT = 1
+KEYS = {
+    "Dataset": "n.name",
+    "User": "(n.dataset, n.id)",
+    "Item": "(n.dataset, n.id)",
+    "Preference": "(n.dataset, n.winner, n.loser)",
+}
+MEMBERS = "User", "Item", "Preference", "Run"
+OUR_TYPES = "RATED|TRUSTS|DISTRUSTS|WINNER|LOSER|AGREES|DISAGREES|RATES_FOR|RATES_AGAINST|NEIGHBOUR|RECOMMENDED"
+_OURS = "d.format IS :: INTEGER NOT NULL"  # other software may have Dataset nodes too
+
+
+def names(database: Database) -> list[str]:
+    """Every dataset, also one that was made in Cypher and has no Dataset node yet."""
+    query = f"""
+        MATCH (d:Dataset) WHERE {_OURS} RETURN d.name AS name
+        UNION MATCH (u:User) WHERE u.dataset IS :: STRING NOT NULL RETURN u.dataset AS name"""
+    return sorted(row["name"] for row in database.rows(query))
+
+
+def describe(database: Database, dataset: str) -> dict[str, Any]:
+    """The properties of a Dataset node: none, if it has no node."""
+    rows = database.rows("MATCH (d:Dataset {name: $dataset}) RETURN properties(d) AS node", dataset=dataset)
+    node: dict[str, Any] = rows[0]["node"] if rows else {}
+    if node.get("format", FORMAT) != FORMAT:
+        raise InputError(
+            f"The dataset {dataset!r} has the format {node['format']!r}, and this signrec knows format {FORMAT}. "
+            "Upgrade signrec, or choose another dataset."
+        )
+    return node
+
+
+def require(database: Database, dataset: str) -> dict[str, Any]:
+    """`describe` a dataset that must exist."""
+    node = describe(database, dataset)
+    if "format" not in node and dataset not in (known := names(database)):
+        raise InputError(f"There is no dataset {dataset!r}. The database has: {', '.join(known) or 'none'}.")
+    return node
+
+
+def require_ready(database: Database, dataset: str) -> None:
+    node = require(database, dataset)
+    if node.get("state") == "dropping":
+        raise InputError(f"The dataset {dataset!r} is partly dropped. Finish with: signrec drop {dataset}")
+    if commands := dict.fromkeys(_unfinished(node).values()):
+        raise InputError(f"A load into {dataset!r} has not finished. Complete it with: {' and '.join(commands)}")
+
+
+def require_own_labels(database: Database, dataset: str) -> None:
+    """Refuse to start a dataset among nodes that have our labels and mean something else, unless once allowed."""
+    if database.rows("MATCH (d:Dataset) WHERE d.sharesLabels RETURN 1 LIMIT 1"):
+        return
+    tests = [f"EXISTS {{ MATCH (n:{label}) WHERE n.dataset IS NULL }} AS {label}" for label in MEMBERS]
+    tests.append("EXISTS { MATCH (d:Dataset) WHERE d.name IS NULL OR NOT d.name IN $ours } AS Dataset")
+    found = database.rows(f"RETURN {', '.join(tests)}", ours=[dataset, *names(database)])[0]
+    if labels := [f":{label}" for label, used in found.items() if used]:
+        raise InputError(
+            f"This database already uses {' and '.join(labels)} for nodes that are not signrec's. signrec would "
+            "leave them alone, but your queries on those labels would also match its nodes. To go ahead, add "
+            "--share-labels (in Python, share_labels=True); or choose another database with NEO4J_DATABASE."
+        )
+
+
+def create(database: Database, dataset: str, shares_labels: bool = False) -> None:
+    """Make the constraints and the Dataset node, where they are missing."""
+    if not dataset.strip() or len(dataset) > 200:
+        raise InputError("A dataset's name must have from 1 to 200 characters.")
+    existing = {row["name"] for row in database.rows("SHOW CONSTRAINTS YIELD name")}
+    for label, key in KEYS.items():
+        if (name := f"signrec_{label.lower()}") not in existing:
+            database.change(f"CREATE CONSTRAINT {name} IF NOT EXISTS FOR (n:{label}) REQUIRE {key} IS UNIQUE")
+    database.change(
+        """MERGE (d:Dataset {name: $dataset})
+        SET d.format = $format, d.state = coalesce(d.state, 'ready'),
+            d.sharesLabels = coalesce(d.sharesLabels, $shares)""",
+        dataset=dataset,
+        format=FORMAT,
+        shares=shares_labels or None,
+    )
+
+
+def mark_loading(writer: Writer, kinds: list[str], command: str | None) -> None:
+    """Record that `command` has begun to load these kinds of table, or with None, that they are complete."""
+    node = describe(writer.database, writer.dataset)
+    if node.get("state") == "dropping":
+        require_ready(writer.database, writer.dataset)
+    unfinished = {kind: by for kind, by in (_unfinished(node) | dict.fromkeys(kinds, command)).items() if by}
+    writer.run(
+        "MATCH (d:Dataset {name: $dataset}) SET d.state = $state, d.unfinished = $unfinished",
+        state=f"loading {', '.join(unfinished)}" if unfinished else "ready",
+        unfinished=json.dumps(unfinished) if unfinished else None,
+    )
+
+
+def _unfinished(node: dict[str, Any]) -> dict[str, str]:
+    return dict(json.loads(node.get("unfinished", "{}")))
+
+
+def summary(database: Database, dataset: str) -> dict[str, Any]:
+    """A dataset's state, its counts, and its last finished run."""
+    edges = {
+        "ratings": "RATED",
+        "choices": "AGREES|DISAGREES",
+        "trust": "TRUSTS",
+        "distrust": "DISTRUSTS",
+        "derived": "RATES_FOR|RATES_AGAINST",
+    }
+    sums = ", ".join(f"sum(COUNT {{ (u)-[:{types}]->() }}) AS {name}" for name, types in edges.items())
+    query = f"""
+        CALL () {{ MATCH (u:User {{dataset: $dataset}}) RETURN count(u) AS users, {sums} }}
+        OPTIONAL MATCH (d:Dataset {{name: $dataset}})
+        OPTIONAL MATCH (r:Run {{dataset: $dataset}}) WHERE r.finished IS NOT NULL
+        RETURN $dataset AS dataset, coalesce(d.state, 'ready') AS state, users,
+            COUNT {{ (:Item {{dataset: $dataset}}) }} AS items, {", ".join(edges)},
+            r.model AS model, toString(datetime.truncate('second', r.finished)) AS last_run
+        ORDER BY r.finished DESC LIMIT 1"""
+    return database.rows(query, dataset=dataset)[0]
+
+
+def others_edges(database: Database, dataset: str) -> dict[str, int]:
+    """Count by type the relationships that are not the dataset's, but would go with its nodes."""
+    inside = f"CASE WHEN m:Dataset THEN m.name = $dataset ELSE m:{'|'.join(MEMBERS)} AND m.dataset = $dataset END"
+    query = f"""
+        CALL () {{ {" UNION ALL ".join(f"MATCH (n:{label} {{dataset: $dataset}}) RETURN n" for label in MEMBERS)}
+            UNION ALL MATCH (n:Dataset {{name: $dataset}}) RETURN n }}
+        MATCH (n)-[r]-(m) WHERE NOT (r:{OUR_TYPES} AND coalesce({inside}, false))
+        RETURN type(r) AS type, count(DISTINCT r) AS edges ORDER BY type"""
+    return {row["type"]: row["edges"] for row in database.rows(query, dataset=dataset)}
+
+
+def drop(writer: Writer) -> None:
+    """Delete a dataset. Its node goes last, so a drop that was cut short still shows, and can be repeated."""
+    database, dataset = writer.database, writer.dataset
+    writer.run("MATCH (d:Dataset {name: $dataset}) SET d.state = 'dropping'")
+    members = {label: f"MATCH (n:{label} {{dataset: $dataset}})" for label in MEMBERS}
+    count = "{} RETURN count(n) AS nodes, sum(COUNT {{ (n)-->() }}) AS edges"
+    sizes = pd.DataFrame(
+        [database.rows(count.format(match), dataset=dataset)[0] for match in members.values()], MEMBERS
+    )
+    with progress(f"Dropping {dataset}", sizes.to_numpy().sum()) as advance:
+        for direction in ("(n)-[r]->()", "(n)<-[r]-()"):
+            for match in members.values():
+                delete_all(writer, match, direction, advance)
+        for label, match in members.items():
+            for start in range(0, nodes := sizes["nodes"][label], BATCH_ROWS):
+                writer.run(f"{match} WITH n LIMIT {BATCH_ROWS} DETACH DELETE n")
+                advance(min(BATCH_ROWS, nodes - start))
+    database.change("MATCH (d:Dataset {name: $dataset, writer: $token}) DETACH DELETE d", **writer.claim)

@@ -1,0 +1,126 @@
+"""Create and delete relationships in bulk.
+
+Looking up both ends for each row is what makes the usual UNWIND slow. Here a batch looks up each distinct
+node once, and its rows then refer to the nodes by position.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .database import Transaction
+from .writer import Writer
+
+BATCH_ROWS = 25_000
+TIME = "datetime({{epochMillis: toInteger({})}})"
+
+# The hints keep a plan that was made while the database was nearly empty from scanning the label.
+FIND = {
+    "User": "MATCH (n:User {dataset: $dataset, id: key}) USING INDEX n:User(dataset, id)",
+    "Item": "MATCH (n:Item {dataset: $dataset, id: key}) USING INDEX n:Item(dataset, id)",
+    "Preference": """MATCH (n:Preference {dataset: $dataset, winner: key[0], loser: key[1]})
+        USING INDEX n:Preference(dataset, winner, loser)""",
+    "Dataset": "MATCH (n:Dataset {name: key})",
+}
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A type of relationship. These names are ours, never a user's, so they may stand in a query's text."""
+
+    type: str
+    end: str
+    start: str = "User"
+
+    def create(self, tx: Transaction, dataset: str, rows: pd.DataFrame) -> None:
+        """Create one edge for each row of `start`, `end` and properties. A row whose node is gone is skipped."""
+        self._write(tx, dataset, rows, lambda values: f"CREATE (a)-[:{self.type} {{{values}}}]->(b)")
+
+    def merge(self, tx: Transaction, dataset: str, rows: pd.DataFrame, first: str = "") -> None:
+        """Leave exactly one edge for each row, with the row's values and any others that it had.
+
+        `first` is a clause to run beforehand on the two ends, `a` and `b`.
+        """
+        self._write(
+            tx,
+            dataset,
+            rows,
+            lambda values: (
+                f"""CALL (a, b, row) {{ {first}
+                MERGE (a)-[r:{self.type}]->(b) SET r += {{{values}}}
+                WITH collect(r) AS edges FOREACH (extra IN tail(edges) | DELETE extra) }}"""
+            ),
+        )
+
+    def _write(self, tx: Transaction, dataset: str, rows: pd.DataFrame, action: Callable[[str], str]) -> None:
+        if rows.empty:
+            return
+        parameters: dict[str, Any] = {"dataset": dataset}
+        for side in ("start", "end"):
+            positions, keys = pd.factorize(rows[side])
+            parameters |= {side: positions.tolist(), f"{side}Keys": keys.tolist()}
+        values = []
+        for name, column in rows.drop(columns=["start", "end"]).dropna(axis="columns", how="all").items():
+            parameters[f"_{name}"] = (
+                column.astype(object).where(column.notna(), None) if column.hasnans else column
+            ).tolist()
+            value = f"$_{name}[row]"
+            if name == "at":
+                value = f"CASE WHEN {value} IS NOT NULL THEN {TIME.format(value)} END"
+            values.append(f"{name}: {value}")
+        query = f"""
+            WITH [key IN $startKeys | head(COLLECT {{ {FIND[self.start]} RETURN n }})] AS starts,
+                 [key IN $endKeys | head(COLLECT {{ {FIND[self.end]} RETURN n }})] AS ends
+            UNWIND range(0, size($start) - 1) AS row
+            WITH row, starts[$start[row]] AS a, ends[$end[row]] AS b WHERE a IS NOT NULL AND b IS NOT NULL
+            {action(", ".join(values))}"""
+        tx.run(query, parameters).consume()
+
+
+def named(positions: Any, keys: "pd.Index[Any]") -> "pd.Categorical":
+    """A column of node keys, made without copying a key for each row."""
+    return pd.Categorical.from_codes(np.asarray(positions), keys)
+
+
+def batches(rows: pd.DataFrame, size: int = BATCH_ROWS) -> Iterator[pd.DataFrame]:
+    return (rows.iloc[start : start + size] for start in range(0, len(rows), size))
+
+
+def create_all(writer: Writer, edge: Edge, rows: pd.DataFrame, advance: Callable[[float], None]) -> None:
+    def create(batch: pd.DataFrame) -> None:
+        writer.write(lambda tx: edge.create(tx, writer.dataset, batch))
+        advance(len(batch))
+
+    writer.each(create, batches(rows))
+
+
+def delete_all(
+    writer: Writer,
+    nodes: str,
+    edges: str,
+    advance: Callable[[float], None] = lambda _: None,
+    **parameters: Sequence[Any],
+) -> None:
+    """Delete the relationships `r` that the pattern `edges` finds at the nodes `n` that the clause `nodes` finds.
+
+    The work is cut up here, since a transaction that is too large for the server's heap never succeeds.
+    """
+    query = f"""
+        {nodes} WITH n, COUNT {{ {edges} }} AS size WHERE size > 0
+        RETURN collect(elementId(n)) AS ids, collect(size) AS sizes"""
+    table = pd.DataFrame(writer.database.rows(query, dataset=writer.dataset, **parameters)[0])
+    # An element id can pass to a new node, so the dataset is checked again.
+    query = f"""
+        UNWIND $ids AS id MATCH (n) WHERE elementId(n) = id AND n.dataset = $dataset
+        MATCH {edges} WITH DISTINCT r LIMIT {2 * BATCH_ROWS} DELETE r"""
+
+    def delete(batch: pd.DataFrame) -> None:
+        size = int(batch["sizes"].sum())
+        for _ in range(0, size, 2 * BATCH_ROWS):
+            writer.run(query, ids=batch["ids"].tolist())
+        advance(size)
+
+    writer.each(delete, (batch for _, batch in table.groupby(table["sizes"].cumsum() // BATCH_ROWS)))

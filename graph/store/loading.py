@@ -1,0 +1,137 @@
+"""Add a graph to a dataset, writing only what differs from what is stored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..progress import progress
+from ..repeats import KEYS, against
+from ..signed_graph import SignedGraph
+from ..tables import KINDS
+from .datasets import mark_loading
+from .edges import Edge, batches, create_all, named
+from .preferences import NODE_ROWS, Budget, refresh_view, renew_captions, to_preferences
+from .reading import read_graph
+from .writer import Writer
+
+# For each kind of table, the relationship that a row of each sign becomes.
+EDGES = {
+    "ratings": {1: Edge("RATED", "Item")},
+    "links": {1: Edge("TRUSTS", "User"), -1: Edge("DISTRUSTS", "User")},
+    "choices": {1: Edge("AGREES", "Preference"), -1: Edge("DISAGREES", "Preference")},
+}
+# An application may have stated the same choice on a Preference that it made the other way round.
+_DELETE_REVERSED = """CALL (a, b) {
+    MATCH (a)-[old:AGREES|DISAGREES]->(:Preference {dataset: b.dataset, winner: b.loser, loser: b.winner})
+    DELETE old }"""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What became of the rows of one kind of table."""
+
+    new: int
+    changed: int
+    kept: int  # the store had the same, or something later
+
+
+@dataclass(frozen=True)
+class LoadReport:
+    tallies: dict[str, Tally]
+    derived_stored: int
+    derived_total: int
+    derived_items: int  # the view holds each user's pairs among this many of their items
+
+
+def load(writer: Writer, graph: SignedGraph, budget: Budget | None, command: str) -> LoadReport:
+    kinds = tuple(kind for kind in KEYS if len(graph.edges[kind]))
+    stored = read_graph(writer.database, writer.dataset, kinds)
+    marks = [*kinds, *(["items"] if len(graph.items.columns) > 1 else [])] or ["items"]
+    mark_loading(writer, marks, command)
+
+    tallies = {
+        "users": _load_nodes(writer, "User", graph.users, stored.users),
+        "items": _load_nodes(writer, "Item", graph.items, stored.items),
+    }
+    if "title" in graph.items:
+        renew_captions(writer, graph.item_ids[graph.items["title"].notna()].intersection(stored.item_ids).tolist())
+    tallies |= {kind: _load_edges(writer, kind, graph, stored) for kind in kinds}
+
+    whole = read_graph(writer.database, writer.dataset, ("ratings", "choices")) if len(stored.users) else graph
+    view = refresh_view(writer, whole, budget)
+    mark_loading(writer, marks, None)
+    return LoadReport(tallies, view.stored, view.total, view.items)
+
+
+def _load_nodes(writer: Writer, label: str, nodes: pd.DataFrame, stored: pd.DataFrame) -> Tally:
+    old, new = _properties(stored), _properties(nodes)
+    added = [[id_, values] for id_, values in new.items() if id_ not in old]
+    changed = [[id_, values] for id_, values in new.items() if id_ in old and old[id_] | values != old[id_]]
+    query = f"UNWIND $rows AS row MERGE (n:{label} {{dataset: $dataset, id: row[0]}}) SET n += row[1]"
+
+    def merge(batch: pd.DataFrame) -> None:
+        writer.run(query, rows=batch.to_numpy().tolist())
+        advance(len(batch))
+
+    with progress(f"Storing {label.lower()}s", len(added) + len(changed)) as advance:
+        writer.each(merge, batches(pd.DataFrame(added + changed, dtype=object), NODE_ROWS))
+    return Tally(len(added), len(changed), len(new) - len(added) - len(changed))
+
+
+def _properties(nodes: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    names = [str(name) for name in nodes.columns[1:]]
+    values, present = nodes.to_numpy(object).tolist(), nodes.iloc[:, 1:].notna().to_numpy().tolist()
+    return {
+        row[0]: {name: value for name, value, there in zip(names, row[1:], flags, strict=True) if there}
+        for row, flags in zip(values, present, strict=True)
+    }
+
+
+def _load_edges(writer: Writer, kind: str, graph: SignedGraph, stored: SignedGraph) -> Tally:
+    rows = graph.edges[kind]
+    new, changed = against(kind, rows, _renumbered(kind, stored, graph))
+    with progress(f"Storing {kind}", len(new) + len(changed)) as advance:
+        for sign, part in _by_sign(writer, kind, graph, new):
+            create_all(writer, EDGES[kind][sign], part, advance)
+        for sign, part in _by_sign(writer, kind, graph, changed):
+            _change_all(writer, kind, sign, part, advance)
+    return Tally(len(new), len(changed), len(rows) - len(new) - len(changed))
+
+
+def _change_all(writer: Writer, kind: str, sign: int, rows: pd.DataFrame, advance: Callable[[float], None]) -> None:
+    first = _DELETE_REVERSED if kind == "choices" else ""
+    if opposite := EDGES[kind].get(-sign):
+        first += f"CALL (a, b) {{ MATCH (a)-[old:{opposite.type}]->(b) DELETE old }}"
+
+    def change(batch: pd.DataFrame) -> None:
+        writer.write(lambda tx: EDGES[kind][sign].merge(tx, writer.dataset, batch, first))
+        advance(len(batch))
+
+    writer.each(change, batches(rows, NODE_ROWS))
+
+
+def _renumbered(kind: str, stored: SignedGraph, graph: SignedGraph) -> pd.DataFrame:
+    """The stored edges among the nodes of `graph`, by their positions there."""
+    users, items = graph.user_ids.get_indexer(stored.user_ids), graph.item_ids.get_indexer(stored.item_ids)
+    rows = stored.edges[kind]
+    ends = {key: (users if key in KINDS[kind].users else items)[rows[key]].astype(np.int32) for key in KEYS[kind]}
+    rows = rows.assign(**ends)
+    return rows[(rows[KEYS[kind]] >= 0).all(axis="columns")]
+
+
+def _by_sign(writer: Writer, kind: str, graph: SignedGraph, rows: pd.DataFrame) -> list[tuple[int, pd.DataFrame]]:
+    """Turn edges by position into the rows that `Edge` writes."""
+    table = rows.drop(columns=KEYS[kind]).assign(start=named(rows[KEYS[kind][0]], graph.user_ids))
+    if kind == "ratings":
+        counts = table["count"].astype("Int64") if (table["count"].dropna() % 1 == 0).all() else table["count"]
+        return [(1, table.assign(end=named(rows["item"], graph.item_ids), count=counts))]
+    if kind == "links":
+        signs = np.sign(rows["weight"])
+        table = table.assign(end=named(rows["target"], graph.user_ids), weight=rows["weight"].abs())
+    else:
+        signs = table.pop("sign")
+        table = table.assign(end=to_preferences(writer, graph, rows))
+    return [(sign, table[signs == sign]) for sign in EDGES[kind]]

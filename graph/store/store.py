@@ -1,0 +1,169 @@
+"""The Store: what the rest of signrec, and Python users, ask of Neo4j."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, Self
+
+import neo4j
+import pandas as pd
+
+from ..errors import InputError
+from ..signed_graph import SignedGraph
+from ..tables import as_id
+from . import datasets, loading, results
+from .database import Database, open_driver
+from .edges import Edge
+from .preferences import Budget, parse_budget, refresh_view
+from .reading import read_graph
+from .writer import Writer, claim
+
+SUMMARY = [
+    "dataset",
+    "state",
+    "users",
+    "items",
+    "ratings",
+    "choices",
+    "trust",
+    "distrust",
+    "derived",
+    "model",
+    "last_run",
+]
+
+
+class Store:
+    """The datasets of one Neo4j database. `Store(driver, database)` borrows a driver, and never closes it."""
+
+    def __init__(self, driver: neo4j.Driver, database: str | None = None) -> None:
+        self._database = Database(driver, database)
+        self._own_driver: neo4j.Driver | None = None
+
+    @classmethod
+    def connect(cls) -> Self:
+        """Connect to the server that NEO4J_URI names, or else to the local one, starting it if need be."""
+        driver, database = open_driver()
+        try:
+            store = cls(driver, database)
+        except BaseException:
+            driver.close()
+            raise
+        store._own_driver = driver
+        return store
+
+    def close(self) -> None:
+        if self._own_driver:
+            self._own_driver.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def version(self) -> str:
+        """The server's version."""
+        return self._database.version
+
+    def datasets(self) -> pd.DataFrame:
+        """One row for each dataset, with its state, counts and last run."""
+        rows = [datasets.summary(self._database, name) for name in datasets.names(self._database)]
+        return pd.DataFrame(rows, columns=SUMMARY)
+
+    def default_dataset(self) -> str:
+        """The only dataset other than `demo`, or `demo` if there is no other."""
+        names = datasets.names(self._database)
+        if not names:
+            raise InputError("There is no dataset yet. Try `signrec demo`, or `signrec load movielens ml-100k`.")
+        candidates = [name for name in names if name != "demo"] or names
+        if len(candidates) > 1:
+            raise InputError(f"There are several datasets. Choose one with --dataset: {', '.join(names)}.")
+        return candidates[0]
+
+    def read(self, dataset: str) -> SignedGraph:
+        """The dataset as it is now, with every edit that was made in Cypher."""
+        datasets.require_ready(self._database, dataset)
+        return read_graph(self._database, dataset)
+
+    def load(
+        self,
+        dataset: str,
+        graph: SignedGraph,
+        preferences: Budget | str | None = None,
+        share_labels: bool = False,
+        command: str = "the same call of Store.load",
+    ) -> loading.LoadReport:
+        """Add a graph to a dataset, which is created if it is new. Loading the same graph again changes nothing.
+
+        `preferences` is how many derived choices to store: "all", "none" or a number. The default is what the
+        dataset was last given, and at first a million. If the load is cut short, `command` is named as the remedy.
+        """
+        budget = None if preferences is None else parse_budget(preferences)
+        if not share_labels and "format" not in datasets.describe(self._database, dataset):
+            datasets.require_own_labels(self._database, dataset)
+        with self._claim(dataset, share_labels) as writer:
+            return loading.load(writer, graph, budget, command)
+
+    def others_edges(self, dataset: str) -> dict[str, int]:
+        """Count by type the relationships that are not the dataset's, but that `drop` would delete."""
+        datasets.require(self._database, dataset)
+        return datasets.others_edges(self._database, dataset)
+
+    def drop(self, dataset: str) -> None:
+        """Delete a dataset's nodes, with every relationship that they have."""
+        datasets.require(self._database, dataset)
+        with self._claim(dataset) as writer:
+            datasets.drop(writer)
+
+    @contextmanager
+    def run(self, dataset: str, model: str, settings: Mapping[str, Any], **facts: Any) -> Iterator["Run"]:
+        """Claim a dataset, read it, and record a Run that finishes when the block does."""
+        datasets.require(self._database, dataset)
+        with self._claim(dataset) as writer:
+            graph = self.read(dataset)
+            with results.record_run(writer, model, settings, **facts):
+                yield Run(writer, model, graph)
+            refresh_view(writer, graph)
+
+    def last_run(self, dataset: str, model: str | None = None) -> dict[str, Any] | None:
+        """The properties of the last finished Run, of one model or of any."""
+        datasets.require(self._database, dataset)
+        return results.last_run(self._database, dataset, model)
+
+    def recommendations(self, dataset: str, user: object = None, model: str | None = None) -> pd.DataFrame:
+        """The stored lists of one user, or of all, as user, item, rank, score, title, reason."""
+        return self._lists(dataset, results.RECOMMENDED, model, user)
+
+    def overall(self, dataset: str, model: str | None = None) -> pd.DataFrame:
+        """The stored list for someone unknown, as item, rank, score, title, reason."""
+        return self._lists(dataset, results.OVERALL, model, dataset).drop(columns="user")
+
+    def neighbours(self, dataset: str, user: object = None, model: str | None = None) -> pd.DataFrame:
+        """The stored neighbours of one user, or of all, as user, neighbour, rank, similarity, name."""
+        return self._lists(dataset, results.NEIGHBOUR, model, user)
+
+    def _lists(self, dataset: str, edge: Edge, model: str | None, key: object) -> pd.DataFrame:
+        if not (run := self.last_run(dataset, model)):
+            what, option = (f"run of {model!r}", f" --model {model}") if model else ("run", "")
+            raise InputError(f"The dataset {dataset!r} has no finished {what}. Make one with `signrec run{option}`.")
+        return results.read_lists(self._database, dataset, edge, run["model"], None if key is None else as_id(key))
+
+    def _claim(self, dataset: str, share_labels: bool = False) -> AbstractContextManager[Writer]:
+        datasets.describe(self._database, dataset)  # refuses a format that we do not know
+        datasets.create(self._database, dataset, share_labels)
+        return claim(self._database, dataset)
+
+
+class Run:
+    """A run in progress: the graph to fit on, and where its results go."""
+
+    def __init__(self, writer: Writer, model: str, graph: SignedGraph) -> None:
+        self._writer, self._model, self.graph = writer, model, graph
+
+    def write(self, users: "pd.Index[str]", recommendations: pd.DataFrame, neighbours: pd.DataFrame) -> None:
+        """Replace these users' edges with the rows of a model's `recommend` and `neighbours`."""
+        results.write_lists(self._writer, self._model, users, recommendations, neighbours)
+
+    def write_overall(self, overall: pd.DataFrame) -> None:
+        results.write_overall(self._writer, self._model, overall)

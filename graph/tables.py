@@ -1,0 +1,156 @@
+"""The kinds of table, and the check that every table passes, whether from a file, a DataFrame or Neo4j."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .errors import InputError
+
+Where = Callable[[Any], str]  # from a row's label to the words that locate it
+
+MAX_ID_LENGTH = 1000  # a Preference's index entry holds two ids, and Neo4j allows it about 8 kB
+MILLISECONDS_FROM = 1e11  # as seconds this is the year 5138, as milliseconds 1973
+YEAR_10000 = 253_402_300_800_000
+RESERVED = "dataset", "id"  # the properties that identify a node
+FLAGS = dict.fromkeys(["true", "yes", "y", "1", "1.0"], True) | dict.fromkeys(["false", "no", "n", "0", "0.0"], False)
+
+
+@dataclass(frozen=True)
+class Kind:
+    """The columns of one kind of table. Those of ids are required, those of values optional."""
+
+    users: tuple[str, ...] = ()
+    items: tuple[str, ...] = ()
+    values: tuple[str, ...] = ()
+    open: bool = False  # whether any further column is kept, as a property of the node
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return self.users + self.items
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.ids + self.values
+
+
+KINDS = {
+    "ratings": Kind(("user",), ("item",), ("rating", "at", "count")),
+    "links": Kind(("source", "target"), (), ("weight", "at")),
+    "choices": Kind(("user",), ("winner", "loser"), ("at",)),
+    "items": Kind((), ("item",), ("title", "genres", "available"), open=True),
+    "users": Kind(("user",), (), ("name",)),
+    "pairs": Kind(("user",), ("item",)),
+}
+
+
+def check(kind: str, table: pd.DataFrame, where: Where | None = None) -> pd.DataFrame:
+    """Return the table with ids as categories of text, numbers as floats and times in UTC.
+
+    A bad value raises InputError, which locates it by `where(label of its row)`.
+    """
+    spec = KINDS[kind]
+    if missing := [column for column in spec.ids if column not in table]:
+        raise InputError(f"The {kind} table has no column {missing[0]!r}. Its columns are: {', '.join(spec.columns)}.")
+    if table.columns.has_duplicates:
+        raise InputError(f"The {kind} table has two columns named {table.columns[table.columns.duplicated()][0]!r}.")
+    if spec.open and (taken := [name for name in table if name in RESERVED or not isinstance(name, str) or not name]):
+        raise InputError(f"The {kind} table cannot have a column named {taken[0]!r}. Rename it.")
+
+    checked, faults = {}, []
+    for name in table.columns if spec.open else table.columns.intersection(list(spec.columns)):
+        convert, wanted = _ID if name in spec.ids else _VALUES[name] if name in spec.values else _PROPERTY
+        column = table[name]
+        checked[name] = converted = convert(column)
+        lost = np.flatnonzero(converted.isna())
+        if name not in spec.ids:
+            lost = lost[column.iloc[lost].notna()]
+        faults += [(row, name, wanted) for row in lost[:1]]
+    if faults:
+        row, name, wanted = min(faults)
+        value, label = table[name].iloc[[row]].tolist()[0], table.index[row]
+        fault = "is empty" if pd.isna(value) is True or value == "" else f"{value!r:.60} is not {wanted}"
+        raise InputError(f"{where(label) if where else f'The {kind} table, row {label}'}: the {name} {fault}.")
+    return pd.DataFrame(checked, table.index, copy=False)
+
+
+def as_id(value: object) -> str:
+    """The text of an id. The numbers 7 and 7.0 are both "7"."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def to_milliseconds(times: "pd.Series[Any]") -> "pd.Series[float]":
+    """Times as Unix milliseconds, with NaN for none."""
+    return pd.Series(times.to_numpy("datetime64[ms]").astype(np.int64), times.index, float).where(times.notna())
+
+
+def from_milliseconds(numbers: "pd.Series[Any]") -> "pd.Series[Any]":
+    known = numbers.abs() < YEAR_10000
+    times = numbers.where(known, 0).round().to_numpy(np.int64).astype("datetime64[ms]")
+    return pd.Series(pd.to_datetime(times, utc=True), numbers.index).where(known)
+
+
+# Each converter leaves a gap where it cannot read a value.
+
+
+def _ids(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    codes, distinct = pd.factorize(column)
+    texts = [text if 0 < len(text := as_id(value)) <= MAX_ID_LENGTH else None for value in distinct.tolist()]
+    merged, ids = pd.factorize(np.array([*texts, None], object))  # the last one answers for the code -1
+    return pd.Series(pd.Categorical.from_codes(merged[codes], pd.Index(ids, dtype=object)), column.index)
+
+
+def _numbers(column: "pd.Series[Any]") -> "pd.Series[float]":
+    try:
+        numbers = column.astype(float)
+    except (TypeError, ValueError):
+        numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float)
+    return numbers.where(np.isfinite(numbers))
+
+
+def _counts(column: "pd.Series[Any]") -> "pd.Series[float]":
+    numbers = _numbers(column)
+    return numbers.where(numbers > 0)
+
+
+def _times(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    if pd.api.types.is_datetime64_any_dtype(column):
+        return pd.to_datetime(column, utc=True).dt.as_unit("ms")
+    numbers = _numbers(column)
+    milliseconds = numbers.where(numbers.abs() >= MILLISECONDS_FROM, numbers * 1000).to_numpy(copy=True)
+    spelled = (numbers.isna() & column.notna()).to_numpy()
+    if spelled.any():
+        text = column[spelled].astype(str)
+        milliseconds[spelled] = to_milliseconds(pd.to_datetime(text, utc=True, format="ISO8601", errors="coerce"))
+    return from_milliseconds(pd.Series(milliseconds, column.index))
+
+
+def _each(convert: Callable[[Any], object]) -> Callable[["pd.Series[Any]"], "pd.Series[Any]"]:
+    def convert_all(column: "pd.Series[Any]") -> "pd.Series[Any]":
+        values = [None if gap else convert(value) for value, gap in zip(column.tolist(), column.isna(), strict=True)]
+        return pd.Series(values, column.index, object)
+
+    return convert_all
+
+
+def _genres(value: object) -> list[str]:
+    parts = value if isinstance(value, list | tuple | np.ndarray) else str(value).split("|")
+    return [name for part in parts if (name := str(part).strip())]
+
+
+_ID = _ids, f"an id of at most {MAX_ID_LENGTH:,} characters"
+_PROPERTY = _each(lambda value: value), "a value"
+_VALUES = {
+    "rating": (_numbers, "a finite number"),
+    "weight": (_numbers, "a finite number"),
+    "count": (_counts, "a number above zero"),
+    "at": (_times, "a time: give Unix seconds or milliseconds, or ISO 8601 such as 2024-01-31 18:30"),
+    "title": (_each(as_id), "text"),
+    "name": (_each(as_id), "text"),
+    "genres": (_each(_genres), "a list"),
+    "available": (_each(lambda value: FLAGS.get(str(value).lower())), "true or false"),
+}
