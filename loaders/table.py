@@ -1,0 +1,151 @@
+"""Read delimited text into a checked table, in chunks. Every loader reads through here."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from signrec.graph import InputError
+from signrec.graph.progress import counted, log, progress
+from signrec.graph.tables import KINDS, check
+
+from .formulas import unguard
+from .layout import Layout, find_layout, is_comment
+from .sources import Source, file_source
+
+CHUNK_ROWS = 100_000
+HEAD_LINES = 50
+DECIMAL_COMMA = re.compile(r"[-+]?\d+,(\d{1,2}|\d{4,})")  # 1,234 could be a thousand and more
+PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
+NO_VALUE = {"", "na", "n/a", "#n/a", "null", "none", r"\n"}
+
+
+def read_table(
+    path: str | Path, kind: str, columns: Sequence[str] | None = None, encoding: str | None = None
+) -> pd.DataFrame:
+    """Read a file of `ratings`, `links`, `choices`, `items` or `pairs`, ready for `SignedGraph.from_frames`.
+
+    The separator and header are found, and columns are known by their usual names. Where that is not enough,
+    `columns` gives either the header's names in the order of the kind's columns, or what each column holds.
+    A bad row raises InputError with the file, line and cause.
+    """
+    if kind not in KINDS:
+        raise InputError(f"There is no kind of table {kind!r}. The kinds are: {', '.join(KINDS)}.")
+
+    def find(head: list[str]) -> Layout:
+        layout = find_layout(str(path), head, kind, columns)
+        log.info("%s: %s.", path, layout)
+        return layout
+
+    table = read_source(file_source(Path(path)), kind, find, encoding or "utf-8")
+    for name in table.columns.difference(list(KINDS[kind].columns)):
+        table[name] = _numbers_if_all_are(table[name])
+    if "rating" in table and (blank := table.filter(["rating", "count"]).isna().all(axis="columns")).any():
+        log.info("Set aside %s with no rating, the first on line %d.", counted(blank.sum(), "row"), blank.idxmax())
+        table = table[~blank]
+    return table.reset_index(drop=True)
+
+
+def read_source(source: Source, kind: str, find: Callable[[list[str]], Layout], encoding: str) -> pd.DataFrame:
+    """Read a table whose layout `find` gives from its first lines. The index is the line number."""
+    chunks, done = [], 0
+    with (
+        source.open(encoding) as (text, position),
+        progress(f"Reading {Path(source.name).name}", source.size) as advance,
+    ):
+        lines = _Lines(source.name, text)
+        layout = find(lines.head)
+        for numbers, rows in _chunks(source.name, lines, layout):
+            cells = np.array(rows, object).reshape(len(rows), layout.width)
+            chunk = {name: _column(cells[:, at], name) for name, at in layout.columns.items()}
+            chunks.append(check(kind, pd.DataFrame(chunk, numbers, dtype=object), lambda n: f"{source.name}, line {n}"))
+            advance(position() - done)
+            done = position()
+    ids = list(KINDS[kind].ids)
+    table = pd.concat([chunk.drop(columns=ids) for chunk in chunks])
+    return table.assign(**{name: union_categoricals([chunk[name] for chunk in chunks]) for name in ids})[
+        chunks[0].columns
+    ]
+
+
+class _Lines:
+    """The lines of a file, counted as they are taken, with the first few to look at beforehand."""
+
+    def __init__(self, name: str, text: TextIO) -> None:
+        self.taken = 0
+        self._rest = self._decoded(name, text)
+        self.head = list(islice(self._rest, HEAD_LINES))
+        if self.head:
+            self.head[0] = self.head[0].removeprefix("\ufeff")
+
+    def __iter__(self) -> Iterator[str]:
+        for line in chain(self.head, self._rest):
+            self.taken += 1
+            yield line
+
+    @staticmethod
+    def _decoded(name: str, text: TextIO) -> Iterator[str]:
+        number, remedy = 0, "Name its encoding, for instance --encoding cp1252 or --encoding utf-16."
+        try:
+            for number, line in enumerate(text, 1):
+                if "\0" in line:
+                    raise InputError(f"{name}, line {number}: this is not {text.encoding} text. {remedy}")
+                yield line
+        except UnicodeError as error:
+            number += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
+            raise InputError(f"{name}, line {number + 1}: this is not {text.encoding} text. {remedy}") from None
+
+
+def _chunks(name: str, lines: _Lines, layout: Layout) -> Iterator[tuple[list[int], list[list[str]]]]:
+    """Give rows of the full width with their line numbers, leaving out blank lines, comments and repeated headers."""
+    numbers: list[int] = []
+    rows: list[list[str]] = []
+    width, header, number = layout.width, list(layout.header), layout.skip + 1
+    try:
+        for row in layout.split(islice(lines, layout.skip, None)):
+            line, number = number, lines.taken + 1
+            if len(row) != width or row[0][:1] in "# \t" or row == header:
+                if not "".join(row).strip() or is_comment(row, width) or row == header:
+                    continue
+                if len(row) < width or "".join(row[width:]).strip():
+                    shown = layout.separator.join(row)
+                    raise InputError(
+                        f"{name}, line {line}: expected {width} fields but found {len(row)}: {shown!r:.100}"
+                    )
+                del row[width:]
+            if len(rows) == CHUNK_ROWS:
+                yield numbers, rows
+                numbers, rows = [], []
+            numbers.append(line)
+            rows.append(row)
+    except csv.Error as error:
+        raise InputError(f"{name}, line {number}: a quotation mark is misplaced or never closed ({error}).") from None
+    yield numbers, rows
+
+
+def _column(cells: Any, name: str) -> Any:
+    """Tidy each distinct cell once. A blank becomes None."""
+    codes, distinct = pd.factorize(cells)
+    values = [cell.strip() for cell in distinct]
+    if name in ("rating", "weight", "count"):
+        values = [
+            "" if v.lower() in NO_VALUE else v.replace(",", ".") if DECIMAL_COMMA.fullmatch(v) else v for v in values
+        ]
+    return np.array([(unguard(value) if value[0] == "'" else value) if value else None for value in values], object)[
+        codes
+    ]
+
+
+def _numbers_if_all_are(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """A price should compare as a number in Cypher, and a postcode like 01234 should stay text."""
+    texts = column.dropna()
+    if not all(PLAIN_NUMBER.fullmatch(text) for text in texts):
+        return column
+    number = float if any("." in text for text in texts) else int
+    return pd.Series([number(text) if isinstance(text, str) else None for text in column], column.index, object)
