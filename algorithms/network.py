@@ -1,0 +1,79 @@
+"""The signed bipartite preference network (SibRank, Algorithm 1), held without listing its edges.
+
+A user with n ratings has up to n²/2 preferences, so the network keeps the n ratings and derives the
+signs when they are needed. Each pair of items belongs to its less popular item.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from signrec.graph import SignedGraph
+
+from .evidence import by_popularity, known_items
+from .parallel import Floats, Ints, kernel
+
+
+class Network(NamedTuple):
+    """One *entry* for each item that a user rated or compared, ordered by user and then by the item's place."""
+
+    item_at: Ints  # the item at each place, most popular first; items that nobody knows have no place
+    user_start: Ints  # user u has the entries user_start[u] to user_start[u + 1]
+    user: Ints  # of each entry
+    place: Ints  # of each entry's item
+    rating: Floats  # of each entry; NaN for none, which is neither above nor below any other
+    stated_start: Ints  # entry e has the stated choices stated_start[e] to stated_start[e + 1]
+    stated_rival: Ints  # of each stated choice: which of the user's entries, from 0, has the other item
+    stated_sign: Ints  # of each stated choice: +1 if the entry's own item won
+
+
+def preference_network(graph: SignedGraph) -> Network:
+    known = known_items(graph)
+    item_at = by_popularity(known)[: np.count_nonzero(known.sum(axis=0))]
+    entries = known[:, item_at].sorted_indices()
+    user = np.repeat(np.arange(len(graph.users)), np.diff(entries.indptr))
+    place_of = np.zeros(len(graph.items), np.int64)
+    place_of[item_at] = np.arange(len(item_at))
+    keys = user * len(item_at) + entries.indices
+
+    def entry(kind: str, item: str) -> Ints:
+        rows = graph.edges[kind]
+        wanted: Ints = rows["user"].to_numpy(np.int64) * len(item_at) + place_of[rows[item]]
+        return np.searchsorted(keys, wanted)
+
+    rating = np.full(len(keys), np.nan)
+    rating[entry("ratings", "item")] = graph.edges["ratings"]["rating"]
+    first, second = entry("choices", "first"), entry("choices", "second")
+    owner, rival = np.maximum(first, second), np.minimum(first, second)
+    sign = graph.edges["choices"]["sign"].to_numpy() * np.sign(first - second)
+    order = np.argsort(owner, kind="stable")
+    return Network(
+        item_at=item_at.astype(np.int64),
+        user_start=entries.indptr.astype(np.int64),
+        user=user.astype(np.uint32),
+        place=entries.indices.astype(np.uint32),
+        rating=rating,
+        stated_start=starts(owner, len(keys)),
+        stated_rival=(rival - entries.indptr[user[rival]])[order].astype(np.uint32),
+        stated_sign=sign[order].astype(np.int8),
+    )
+
+
+def starts(groups: Ints, count: int) -> Ints:
+    """Where each of `count` groups starts once the rows are sorted by group, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(np.bincount(groups, minlength=count))]).astype(np.int64)
+
+
+@kernel
+def preferences(network: Network, entry: int, signs: Ints) -> Ints:
+    """Return the places of the user's more popular items, and write how the entry's item fares against each.
+
+    A sign is +1 where the entry's item is preferred, -1 where the other is, and 0 where there is no edge.
+    """
+    start = network.user_start[network.user[entry]]
+    own, others = network.rating[entry], network.rating[start:entry]
+    for j in range(len(others)):
+        signs[j] = np.int8(own > others[j]) - np.int8(own < others[j])
+    for choice in range(network.stated_start[entry], network.stated_start[entry + 1]):
+        signs[network.stated_rival[choice]] = network.stated_sign[choice]
+    return network.place[start:entry]
