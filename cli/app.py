@@ -1,0 +1,61 @@
+"""The tree of commands, and the one place where an error becomes a message."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from . import datasets, db, demo, export, load, recommend, run, score
+from .output import say
+
+SETTINGS = {"help_option_names": ["--help", "-h"]}
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, context_settings=SETTINGS)
+for command in (
+    demo.demo,
+    run.run,
+    recommend.recommend,
+    recommend.neighbours,
+    score.score,
+    export.export,
+    datasets.datasets,
+    datasets.drop,
+):
+    app.command()(command)
+app.add_typer(load.app, name="load")
+app.add_typer(db.app, name="db")
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"signrec {version('signrec')}")
+        raise typer.Exit
+
+
+@app.callback(epilog="Start with: signrec demo")
+def signrec(_: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_version)] = False) -> None:
+    """Recommendations from what people prefer and whom they trust, as a signed graph in Neo4j."""
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    log = logging.getLogger("signrec")
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO)
+    logging.getLogger("neo4j").addHandler(logging.NullHandler())  # the driver's retries are not the user's concern
+    try:
+        app(arguments, prog_name="signrec")
+    except Exception as error:
+        from signrec.graph import SignrecError
+
+        if not isinstance(error, SignrecError | OSError | MemoryError):
+            raise
+        say(f"Error: {str(error) or 'out of memory'}")
+        sys.exit(1)

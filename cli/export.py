@@ -1,0 +1,36 @@
+"""signrec export"""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from .options import BulkFormat, Dataset, ModelName, Output, opened
+from .output import show
+
+
+class Table(StrEnum):
+    recommendations = "recommendations"
+    neighbours = "neighbours"
+    ratings = "ratings"
+    links = "links"
+    choices = "choices"
+
+
+def export(
+    table: Annotated[Table, typer.Argument(help="What to write.")],
+    dataset: Dataset = None,
+    model: ModelName = None,
+    form: BulkFormat = None,
+    output: Output = None,
+) -> None:
+    """Write out a whole table of a dataset.
+
+    Example: signrec export recommendations --output lists.csv
+    """
+    with opened(dataset) as (store, name):
+        if table in (Table.recommendations, Table.neighbours):
+            rows = getattr(store, table)(name, model=model)
+        else:
+            rows = getattr(store.read(name), table)
+    show(rows, form, output)

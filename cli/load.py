@@ -1,0 +1,113 @@
+"""signrec load ..."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .options import Columns, Encoding, ShareLabels
+from .output import say
+
+if TYPE_CHECKING:
+    from signrec.graph import SignedGraph, Store
+
+app = typer.Typer(no_args_is_help=True, help="Add a published data set, or a table of your own.")
+
+Preferences = Annotated[
+    str | None,
+    typer.Option(
+        help="How many choices derived from ratings to store. No result depends on it. Default: as before, or 1000000.",
+        metavar="all|none|EDGES",
+    ),
+]
+TABLES = {
+    "ratings": "Add ratings: user, item, rating, and optionally at and count. Without ratings, rows are purchases.",
+    "choices": 'Add "A over B" choices: user, winner, loser, and optionally at.',
+    "links": "Add trust: source, target, and optionally weight (negative is distrust) and at.",
+    "items": "Add what is known of items: item, and any of title, genres, available and columns of your own.",
+}
+
+
+@app.command(epilog="Example: signrec load movielens ml-100k")
+def movielens(
+    context: typer.Context,
+    source: Annotated[
+        str, typer.Argument(help="A release to download, such as ml-100k; or its folder or zip archive.")
+    ],
+    dataset: Annotated[str | None, typer.Option(help="Default: the source's name.", metavar="NAME")] = None,
+    preferences: Preferences = None,
+    share_labels: ShareLabels = False,
+) -> None:
+    """Add a MovieLens release, with titles and genres."""
+    from signrec.loaders import movielens_name, read_movielens
+
+    _check_budget(preferences)
+    name = movielens_name(source) if dataset is None else dataset
+    _load(context, source, name, read_movielens(source), preferences, share_labels)
+
+
+def table(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="Delimited text, such as CSV. It may be compressed.")],
+    dataset: Annotated[str, typer.Option(help="The dataset to add to.", metavar="NAME")] = "default",
+    columns: Columns = None,
+    encoding: Encoding = None,
+    preferences: Preferences = None,
+    share_labels: ShareLabels = False,
+) -> None:
+    from signrec.graph import InputError, SignedGraph
+    from signrec.loaders import read_table
+
+    _check_budget(preferences)
+    kind = str(context.info_name)
+    rows = read_table(file, kind, None if columns is None else columns.split(","), encoding)
+    if rows.empty:
+        raise InputError(f"{file} has no {kind}, so nothing was loaded.")
+    _load(context, str(file), dataset, SignedGraph.from_frames(**{kind: rows}), preferences, share_labels)
+
+
+for kind, summary in TABLES.items():
+    app.command(kind, help=summary, epilog=f"Example: signrec load {kind} {kind}.csv --dataset shop")(table)
+
+
+def _check_budget(preferences: str | None) -> None:
+    from signrec.graph.store.preferences import parse_budget
+
+    if preferences is not None:
+        parse_budget(preferences)
+
+
+def _load(
+    context: typer.Context, source: str, dataset: str, graph: "SignedGraph", budget: str | None, share: bool
+) -> None:
+    from signrec.graph import Store
+
+    words = [*context.command_path.split(), source, "--dataset", dataset]
+    for option in ("columns", "encoding", "preferences"):
+        words += [f"--{option}", value] if (value := context.params.get(option)) else []
+    with Store.connect() as store:
+        load_graph(store, dataset, graph, budget, share, shlex.join(words))
+
+
+def load_graph(
+    store: "Store", dataset: str, graph: "SignedGraph", budget: str | None, share: bool, command: str
+) -> None:
+    from signrec.graph.progress import counted
+
+    report = store.load(dataset, graph, budget, share, command)
+    parts = []
+    for kind, tally in report.tallies.items():
+        if total := tally.new + tally.changed + tally.kept:
+            known = f" ({tally.new:,} new, {tally.changed:,} changed)" if tally.new < total else ""
+            parts.append(counted(total, kind.removesuffix("s")) + known)
+    say(f"Loaded into {dataset}: {', '.join(parts)}.")
+    if graph.set_aside:
+        say(f"Set aside: {', '.join(f'{cause} ({rows:,})' for cause, rows in graph.set_aside.items())}.")
+    if report.derived_total and ("ratings" in report.tallies or budget):
+        stored, follow = report.derived_stored, f"{report.derived_total:,} choices that follow from ratings"
+        if stored == report.derived_total:
+            say(f"Stored all {follow}.")
+        else:
+            which = f": each user's pairs among their {report.derived_items:,} most-rated items" if stored else ""
+            say(f"Stored {stored:,} of the {follow}{which}. Models use all of them.")

@@ -1,0 +1,87 @@
+"""Rows to standard output or a file, and messages to standard error. Users' text stays text in each."""
+
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+def say(message: str) -> None:
+    from signrec.graph.progress import printable
+
+    print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr, flush=True)
+
+
+def show(rows: "pd.DataFrame", form: Format | None, output: Path | None = None) -> None:
+    form = form or (Format.json if output and output.suffix.lower() == ".json" else Format.csv)
+    times = rows.select_dtypes("datetimetz")
+    rows = rows.assign(**{str(name): _iso(times[name]) for name in times})
+    write = {Format.table: _table, Format.csv: _csv, Format.json: _json}[form]
+    if output is None:
+        if hasattr(sys.stdout, "reconfigure"):
+            encoding = None if form is Format.table else "utf-8"
+            sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")
+        write(rows, sys.stdout)
+        return
+    with output.open("w", encoding="utf-8", newline="\n") as file:
+        write(rows, file)
+    say(f"Wrote {len(rows):,} rows to {output}.")
+
+
+def _iso(times: "pd.Series[pd.Timestamp]") -> "pd.Series[str]":
+    import numpy as np
+    import pandas as pd
+
+    instants = times.to_numpy("datetime64[ms]")
+    text = np.datetime_as_string(instants, "ms" if times.dt.microsecond.any() else "s", "UTC")
+    return pd.Series(text, times.index, object).where(times.notna())
+
+
+def _table(rows: "pd.DataFrame", file: TextIO) -> None:
+    """Aligned columns that are never wrapped or cut. Empty columns are left out."""
+    from rich.cells import cell_len
+
+    from signrec.graph.progress import printable
+
+    columns = []
+    for name, values in (rows.dropna(axis="columns", how="all") if len(rows) else rows).items():
+        numeric = values.dtype.kind in "fiu"
+        style = "" if not numeric else ",.0f" if (values.dropna() % 1 == 0).all() else ".4f"
+        texts = ("" if gap else format(value, style) for value, gap in zip(values.tolist(), values.isna(), strict=True))
+        cells = [str(name), *map(printable, texts)]
+        width = max(map(cell_len, cells))
+        gaps = (" " * (width - cell_len(cell)) for cell in cells)
+        columns.append([gap + cell if numeric else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
+    file.writelines("  ".join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
+
+
+def _csv(rows: "pd.DataFrame", file: TextIO) -> None:
+    from signrec.graph.progress import printable
+    from signrec.loaders.formulas import guard
+
+    def safe(value: object) -> str:
+        return printable(guard(str(value))) if file.isatty() else guard(str(value))
+
+    texts = {
+        str(name): column.map({value: safe(value) for value in column.dropna().unique()})
+        for name, column in rows.select_dtypes(exclude="number").items()
+    }
+    # With this line ending, a carriage return inside a value gets quoted.
+    ending = "\r\n" if any("\r" in "".join(column.dropna().unique()) for column in texts.values()) else "\n"
+    rows.assign(**texts).to_csv(file, index=False, lineterminator=ending)
+
+
+def _json(rows: "pd.DataFrame", file: TextIO) -> None:
+    records = rows.astype(object).where(rows.notna(), None).to_dict("records")
+    encode = json.JSONEncoder(ensure_ascii=file.isatty(), default=str).encode
+    file.write("[" + ",".join(f"\n  {encode(record)}" for record in records) + "\n]\n")
