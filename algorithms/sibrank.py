@@ -44,12 +44,12 @@ class SibRank(Model):
         return infer(self._network, self._similarities[users], len(self.graph.items))
 
     def _reasons(self, users: Ints, items: Ints) -> list[str]:
-        alike, liked = sp.csr_array(self._similarities > 0).astype(float), self._likes.sign()
+        alike, liked = self._similarities.sign().maximum(0), self._likes.sign()
         fans = np.zeros(len(users), int)
         for rows in blocks(np.arange(len(users)), 100):
             if len(rows):
                 distinct, row = np.unique(users[rows], return_inverse=True)
-                fans[rows] = sp.csr_array(alike[distinct] @ liked)[row, items[rows]]
+                fans[rows] = (alike[distinct] @ liked)[row, items[rows]]
         return [
             f"liked by {counted(count, 'person', 'people')} with similar taste"
             if count

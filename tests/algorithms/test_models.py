@@ -1,0 +1,146 @@
+"""What every model promises."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from signrec.algorithms import make_model
+from signrec.algorithms.running import MODELS
+from signrec.graph import InputError, SignedGraph, SignrecError
+from signrec.loaders import sample
+
+from strategies import tables
+from support import graph
+
+
+@pytest.fixture(params=MODELS, scope="module")
+def name(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def fitted(name):
+    return make_model(name).fit(sample())
+
+
+def known(network):
+    choices = network.choices
+    ends = [network.ratings[["user", "item"]], choices[["user", "winner"]], choices[["user", "loser"]]]
+    return {pair for rows in ends for pair in rows.itertuples(index=False, name=None)}
+
+
+@settings(max_examples=25)
+@given(tables(), st.integers(1, 8), st.booleans())
+def test_lists_are_ordered_new_to_the_user_and_short_only_when_items_run_out(name, drawn, n, include_known):
+    network = SignedGraph.from_frames(**drawn)
+    lists = make_model(name).fit(network).recommend(n=n, include_known=include_known)
+    assert list(lists.columns) == ["user", "item", "rank", "score", "reason"]
+    assert np.isfinite(lists["score"]).all()
+    assert all(lists["reason"])
+    barred = set() if include_known else known(network)
+    for user in network.user_ids:
+        rows, free = lists[lists["user"] == user], {item for item in network.item_ids if (user, item) not in barred}
+        assert list(rows["rank"]) == list(range(1, min(n, len(free)) + 1))
+        assert rows["item"].is_unique
+        assert set(rows["item"]) <= free
+        assert rows["score"].is_monotonic_decreasing
+
+
+@settings(max_examples=25)
+@given(tables(), st.integers(0, 100))
+def test_shuffling_the_rows_changes_no_list(name, drawn, seed):
+    shuffled = {kind: rows.sample(frac=1, random_state=seed) for kind, rows in drawn.items()}
+    one, other = (make_model(name).fit(SignedGraph.from_frames(**given)) for given in (drawn, shuffled))
+    pd.testing.assert_frame_equal(one.recommend(), other.recommend(), check_exact=True)
+    pd.testing.assert_frame_equal(one.neighbours(), other.neighbours(), check_exact=True)
+
+
+def test_a_list_is_the_top_of_the_scores(fitted):
+    user, items = "ada-abbot", fitted.graph.item_ids
+    scores = fitted.score(pd.DataFrame({"user": user, "item": items})).set_index("item")["score"]
+    listed = fitted.recommend(user, 10, include_known=True)
+    assert list(listed["score"]) == pytest.approx(list(scores[listed["item"]]), abs=1e-5)
+    assert list(listed["score"]) == pytest.approx(list(scores.nlargest(10)), abs=1e-5)
+
+
+def test_some_users_get_the_lists_that_they_get_among_all(fitted):
+    users, everyone = ["tara-faber", "ben-costa"], fitted.recommend()
+    expected = pd.concat([everyone[everyone["user"] == user] for user in users], ignore_index=True)
+    pd.testing.assert_frame_equal(fitted.recommend(users), expected, atol=1e-5)
+
+
+def test_allow_and_deny_still_give_full_lists(fitted):
+    items = list(fitted.graph.item_ids)
+    lists = fitted.recommend(n=5, allow=[*items[:60], "no-such-film"], deny=items[:10])
+    assert set(lists["item"]) <= set(items[10:60])
+    assert len(lists) == 5 * len(fitted.graph.users)
+
+
+def test_allow_does_not_bring_back_a_known_item(name):
+    model = make_model(name).fit(graph(ratings="a,x,5 a,y,1 b,z,3"))
+    assert list(model.recommend("a", 3, allow=["x", "z"])["item"]) == ["z"]
+
+
+def test_an_unavailable_item_is_never_listed(name):
+    items = pd.DataFrame({"item": ["z"], "available": [False]})
+    model = make_model(name).fit(graph(ratings="a,x,5 a,y,1 b,x,4 b,y,1 b,z,5 b,w,3", items=items))
+    assert "z" not in {*model.recommend(include_known=True)["item"], *model.overall()["item"]}
+
+
+def test_someone_with_no_evidence_gets_the_overall_list_and_is_told(name):
+    model = make_model(name).fit(graph(ratings="a,x,5 a,y,1 b,x,5 b,z,4 b,y,2", users=pd.DataFrame({"user": ["new"]})))
+    listed = model.recommend("new")
+    assert list(listed["item"]) == list(model.overall()["item"]) == ["x", "z", "y"]
+    assert listed["reason"].str.contains("overall list").all()
+
+
+def test_an_unknown_user_is_an_error_that_names_the_id(fitted):
+    pairs = pd.DataFrame({"user": ["ada-abbot", "nobody"], "item": "last-orbit"})
+    for ask in (lambda: fitted.recommend("nobody"), lambda: fitted.neighbours(["nobody"]), lambda: fitted.score(pairs)):
+        with pytest.raises(InputError, match="'nobody'"):
+            ask()
+
+
+def test_score_keeps_the_order_of_pairs_and_is_neutral_on_an_unknown_item(fitted):
+    items = [*fitted.graph.item_ids, "no-such-film"]
+    pairs = pd.DataFrame({"user": ["ben-abbot", "ada-abbot"] * len(items), "item": np.repeat(items, 2)})
+    scored = fitted.score(pairs)
+    assert scored[["user", "item"]].to_numpy().tolist() == pairs.to_numpy().tolist()
+    *others, unknown = scored[scored["user"] == "ada-abbot"]["score"]
+    assert min(others) < unknown < max(others)
+
+
+def test_neighbours_are_other_people_nearest_first(fitted):
+    rows = fitted.neighbours(k=4)
+    assert list(rows.columns) == ["user", "neighbour", "rank", "similarity"]
+    assert (rows["user"] != rows["neighbour"]).all()
+    assert (rows["rank"] <= 4).all()
+    assert (rows.groupby("user")["similarity"].diff().dropna() <= 1e-5).all()
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{}, {"ratings": "a,x,3"}, {"ratings": "a,x b,x b,y"}, {"choices": "a,x,y a,y,z a,z,x b,x,y"}, {"links": "a,b,-1"}],
+    ids=["nothing", "one rating", "purchases", "a cycle of choices", "a link"],
+)
+def test_the_smallest_graphs_work(name, given):
+    network = graph(**given)
+    model = make_model(name).fit(network)
+    lists = model.recommend(include_known=True)
+    assert len(lists) == len(network.users) * len(network.items)
+    assert np.isfinite(lists["score"]).all()
+    assert model.score(pd.DataFrame({"user": [], "item": []})).empty
+    assert np.isfinite(model.neighbours()["similarity"]).all()
+
+
+def test_asking_before_fitting_is_an_error_that_says_so(name):
+    with pytest.raises(SignrecError, match="fit"):
+        make_model(name).recommend()
+
+
+@pytest.mark.parametrize("n", [0, -1, 2.5, "3"])
+def test_a_length_that_is_no_count_is_refused(fitted, n):
+    with pytest.raises(InputError, match="n must be"):
+        fitted.recommend(n=n)
