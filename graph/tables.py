@@ -118,15 +118,39 @@ def _counts(column: "pd.Series[Any]") -> "pd.Series[float]":
 
 
 def _times(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Unix time, or a whole date with an optional clock. The column must show whether 01/02/2024 starts with a day."""
     if pd.api.types.is_datetime64_any_dtype(column):
         return pd.to_datetime(column, utc=True).dt.as_unit("ms")
+
+    def parse(texts: "pd.Series[str]", pattern: str, style: str = "mixed") -> "pd.Series[float]":
+        fitting = texts.where(texts.str.fullmatch(pattern, case=False))  # pandas would make up the missing parts
+        return to_milliseconds(pd.to_datetime(fitting, utc=True, format=style, errors="coerce"))
+
     numbers = _numbers(column)
-    milliseconds = numbers.where(numbers.abs() >= MILLISECONDS_FROM, numbers * 1000).to_numpy(copy=True)
-    spelled = (numbers.isna() & column.notna()).to_numpy()
-    if spelled.any():
-        text = column[spelled].astype(str)
-        milliseconds[spelled] = to_milliseconds(pd.to_datetime(text, utc=True, format="ISO8601", errors="coerce"))
-    return from_milliseconds(pd.Series(milliseconds, column.index))
+    milliseconds = numbers.where(numbers.abs() >= MILLISECONDS_FROM, numbers * 1000).reset_index(drop=True)
+    text = column.reset_index(drop=True)[milliseconds.isna() & column.notna().to_numpy()].astype(str)
+    times = parse(text, r"\d{4}.*", "ISO8601")
+    if len(text := text[times.isna()]):
+        clock = r"(?:[ ,T]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?: ?(?:Z|UTC|GMT|[-+]\d\d:?\d\d))?)?"
+        month = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+        named = rf"(?:[a-z]{{3,9}}, )?(?:\d\d?[ -]{month}[ -]|{month} \d\d?,? )[12]\d{{3}}"
+        year_first = r"\d{4}[-/.](?:0?[1-9]|1[0-2])[-/.]\d\d?"
+        dotted = text.str.replace(r"^(\d\d?)\.(\d\d?)\.(\d{4})", r"\3-\2-\1", regex=True)  # always day first
+        times = times.fillna(parse(dotted, f"(?:{named}|{year_first}){clock}"))
+
+        text = text[times[text.index].isna()]
+        day_first, month_first = (
+            parse(text.str.replace(r"^(\d\d?)[-/](\d\d?)[-/](\d{4})", order, regex=True), year_first + clock)
+            for order in (r"\3-\2-\1", r"\3-\1-\2")
+        )
+        differ = (day_first - month_first).abs() > 0
+        if differ.any() and day_first.isna().equals(month_first.isna()):
+            raise InputError(
+                f"The time {text[differ].iloc[0]!r} in row {column.index[text.index[differ][0]]} could have its day "
+                "or its month first, and no other row shows which. Write dates as 2024-01-31."
+            )
+        times = times.fillna(max(day_first, month_first, key=lambda reading: reading.count()))
+    return from_milliseconds(milliseconds.fillna(times).set_axis(column.index))
 
 
 def _each(convert: Callable[[Any], object]) -> Callable[["pd.Series[Any]"], "pd.Series[Any]"]:
