@@ -1,7 +1,6 @@
 """MovieLens (Harper and Konstan, 2015): each release's format, and downloading one by name."""
 
 import os
-import zipfile
 from itertools import compress
 from pathlib import Path
 
@@ -11,9 +10,9 @@ from signrec.graph import InputError, SignedGraph
 from signrec.graph.downloads import cache, download
 from signrec.graph.progress import log, progress
 
-from .layout import Layout, find_layout
-from .sources import Source, members
-from .table import read_source
+from .layout import Layout
+from .releases import bare_name, part_layout, read_part
+from .sources import members
 
 URL = "https://files.grouplens.org/datasets/movielens"
 # The MD5 of each archive. Where there is None, the sum is read from the file that GroupLens keeps beside it.
@@ -36,31 +35,40 @@ NO_GENRE = "(no genres listed)"
 RATING_COLUMNS = {"user": 0, "item": 1, "rating": 2, "at": 3}
 
 
-def read_movielens(name_or_path: str | Path) -> SignedGraph:
-    """Read a release, with titles and genres, from its folder or zip archive. A release's name downloads it."""
+def read_movielens(name_or_path: str | Path, encoding: str | None = None) -> SignedGraph:
+    """Read a release, with titles and genres, from its folder or archive. A release's name downloads it.
+
+    `encoding` is for a copy that is no longer in the encoding of its release.
+    """
     path = _locate(name_or_path)
     files = members(path)
+
+    def read(name: str, kind: str, usual: str, layout: Layout | None = None) -> pd.DataFrame:
+        source = files[name]
+        return read_part(
+            source, kind, lambda head: layout or part_layout(source.name, kind, None, head), encoding or usual
+        )
+
     if {"u.data", "u.item"} <= files.keys():
-        ratings = _read(files["u.data"], "ratings", "latin-1", Layout("\t", 4, RATING_COLUMNS, quoted=False))
+        ratings = read("u.data", "ratings", "latin-1", Layout("\t", 4, RATING_COLUMNS, quoted=False))
         columns = {"item": 0, "title": 1} | {genre: 6 + n for n, genre in enumerate(GENRES_100K)}
-        items = _read(files["u.item"], "items", "latin-1", Layout("|", 24, columns, quoted=False))
+        items = read("u.item", "items", "latin-1", Layout("|", 24, columns, quoted=False))
         flags = (items[GENRES_100K] == "1").to_numpy()
         items = items[["item", "title"]].assign(genres=["|".join(compress(GENRES_100K, row)) for row in flags])
     elif {"ratings.dat", "movies.dat"} <= files.keys():
         # 1M and 10M differ only in their encoding, and in that 1M describes its users.
-        encoding = "latin-1" if "users.dat" in files or movielens_name(path).startswith("ml-1m") else "utf-8"
-        ratings = _read(files["ratings.dat"], "ratings", encoding, Layout("::", 4, RATING_COLUMNS))
-        items = _read(files["movies.dat"], "items", encoding, Layout("::", 3, {"item": 0, "title": 1, "genres": 2}))
+        usual = "latin-1" if "users.dat" in files or movielens_name(path).startswith("ml-1m") else "utf-8"
+        ratings = read("ratings.dat", "ratings", usual, Layout("::", 4, RATING_COLUMNS))
+        items = read("movies.dat", "items", usual, Layout("::", 3, {"item": 0, "title": 1, "genres": 2}))
     elif {"ratings.csv", "movies.csv"} <= files.keys():
-        ratings, items = _read(files["ratings.csv"], "ratings", "utf-8"), _read(files["movies.csv"], "items", "utf-8")
+        ratings, items = read("ratings.csv", "ratings", "utf-8"), read("movies.csv", "items", "utf-8")
+    elif path.is_file() and not files:
+        raise InputError(f"{path} is one file. Give the release's folder or archive, or use `signrec load ratings`.")
     else:
         raise InputError(
             f"{path} is not a MovieLens release: it should hold u.data and u.item, ratings.dat and movies.dat, "
             "or ratings.csv and movies.csv."
         )
-    if "rating" in ratings and ratings["rating"].isna().any():
-        source = next(files[name] for name in ("u.data", "ratings.dat", "ratings.csv") if name in files)
-        raise InputError(f"{source.name}, line {ratings['rating'].isna().idxmax()}: the rating is empty.")
     if "genres" in items:
         items["genres"] = [[] if genres in (None, [NO_GENRE]) else genres for genres in items["genres"]]
     return SignedGraph.from_frames(ratings=ratings, items=items)
@@ -68,23 +76,12 @@ def read_movielens(name_or_path: str | Path) -> SignedGraph:
 
 def movielens_name(name_or_path: str | Path) -> str:
     """The name of the dataset that a release is loaded as."""
-    name = Path(name_or_path).resolve().name.removesuffix(".zip")
+    name = bare_name(Path(name_or_path).resolve())
     return "ml-10m" if name == "ml-10M100K" else name.lower() if name.lower() in RELEASES else name
-
-
-def _read(source: Source, kind: str, encoding: str, layout: Layout | None = None) -> pd.DataFrame:
-    table = read_source(source, kind, lambda head: layout or find_layout(source.name, head, kind, None), encoding)
-    if table.empty:
-        raise InputError(f"{source.name} has no rows.")
-    return table
 
 
 def _locate(name_or_path: str | Path) -> Path:
     path, name = Path(name_or_path), str(name_or_path).lower()
-    if path.is_file() and path.suffix.lower() != ".zip" and not zipfile.is_zipfile(path):
-        raise InputError(
-            f"{path} is one file. Give the release's folder or zip archive, or use `signrec load ratings`."
-        )
     if path.exists():
         return path
     if name not in RELEASES:

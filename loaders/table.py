@@ -15,15 +15,16 @@ from signrec.graph import InputError
 from signrec.graph.progress import counted, log, progress
 from signrec.graph.tables import KINDS, check
 
+from .doubts import doubts
 from .formulas import unguard
 from .layout import Layout, find_layout, is_comment
+from .numbers import NO_VALUE, SIGNS, respell
 from .sources import Source, file_source
 
 CHUNK_ROWS = 100_000
 HEAD_LINES = 50
-DECIMAL_COMMA = re.compile(r"[-+]?\d+,(\d{1,2}|\d{4,})")  # 1,234 could be a thousand and more
-PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
-NO_VALUE = {"", "na", "n/a", "#n/a", "null", "none", r"\n"}
+PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]\d\d?)?")
+YEAR_LAST = re.compile(r"\b\d\d?[-/]\d\d?[-/]\d{4}\b")
 
 
 def read_table(
@@ -46,6 +47,8 @@ def read_table(
     table = read_source(file_source(Path(path)), kind, find, encoding or "utf-8")
     for name in table.columns.difference(list(KINDS[kind].columns)):
         table[name] = _numbers_if_all_are(table[name])
+    for doubt in doubts(kind, table):
+        log.info("%s", doubt)
     if "rating" in table and (blank := table.filter(["rating", "count"]).isna().all(axis="columns")).any():
         log.info("Set aside %s with no rating, the first on line %d.", counted(blank.sum(), "row"), blank.idxmax())
         table = table[~blank]
@@ -55,23 +58,28 @@ def read_table(
 def read_source(source: Source, kind: str, find: Callable[[list[str]], Layout], encoding: str) -> pd.DataFrame:
     """Read a table whose layout `find` gives from its first lines. The index is the line number."""
     chunks, done = [], 0
+
+    def where(line: int) -> str:
+        return f"{source.name}, line {line}"
+
     with (
         source.open(encoding) as (text, position),
         progress(f"Reading {Path(source.name).name}", source.size) as advance,
     ):
         lines = _Lines(source.name, text)
         layout = find(lines.head)
+        # Any row may be the one that shows whether 01/02/2024 starts with a day, so such dates wait for the last.
+        waiting = ["at"] if "at" in layout.columns and YEAR_LAST.search("".join(lines.head)) else []
         for numbers, rows in _chunks(source.name, lines, layout):
             cells = np.array(rows, object).reshape(len(rows), layout.width)
-            chunk = {name: _column(cells[:, at], name) for name, at in layout.columns.items()}
-            chunks.append(check(kind, pd.DataFrame(chunk, numbers, dtype=object), lambda n: f"{source.name}, line {n}"))
+            columns = {name: _column(cells[:, at], name) for name, at in layout.columns.items()}
+            chunk = pd.DataFrame(columns, numbers, dtype=object)
+            chunks.append(check(kind, chunk.drop(columns=waiting), where).join(chunk[waiting]))
             advance(position() - done)
             done = position()
-    ids = list(KINDS[kind].ids)
-    table = pd.concat([chunk.drop(columns=ids) for chunk in chunks])
-    return table.assign(**{name: union_categoricals([chunk[name] for chunk in chunks]) for name in ids})[
-        chunks[0].columns
-    ]
+    ids = {name: union_categoricals([chunk[name] for chunk in chunks]) for name in KINDS[kind].ids}
+    table = pd.concat([chunk.drop(columns=list(ids)) for chunk in chunks]).assign(**ids)[list(layout.columns)]
+    return check(kind, table, where) if waiting else table
 
 
 class _Lines:
@@ -81,8 +89,6 @@ class _Lines:
         self.taken = 0
         self._rest = self._decoded(name, text)
         self.head = list(islice(self._rest, HEAD_LINES))
-        if self.head:
-            self.head[0] = self.head[0].removeprefix("\ufeff")
 
     def __iter__(self) -> Iterator[str]:
         for line in chain(self.head, self._rest):
@@ -96,7 +102,7 @@ class _Lines:
             for number, line in enumerate(text, 1):
                 if "\0" in line:
                     raise InputError(f"{name}, line {number}: this is not {text.encoding} text. {remedy}")
-                yield line
+                yield line.removeprefix("\ufeff")  # files that were joined end to end have one mark each
         except UnicodeError as error:
             number += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
             raise InputError(f"{name}, line {number + 1}: this is not {text.encoding} text. {remedy}") from None
@@ -105,13 +111,17 @@ class _Lines:
 def _chunks(name: str, lines: _Lines, layout: Layout) -> Iterator[tuple[list[int], list[list[str]]]]:
     """Give rows of the full width with their line numbers, leaving out blank lines, comments and repeated headers."""
     numbers: list[int] = []
+    comments: list[int] = []
     rows: list[list[str]] = []
     width, header, number = layout.width, list(layout.header), layout.skip + 1
     try:
         for row in layout.split(islice(lines, layout.skip, None)):
             line, number = number, lines.taken + 1
-            if len(row) != width or row[0][:1] in "# \t" or row == header:
-                if not "".join(row).strip() or is_comment(row, width) or row == header:
+            if len(row) != width or row[0][:1] in "#% \t" or row == header:
+                if not "".join(row).strip() or row == header:
+                    continue
+                if is_comment(row, layout.separator, width):
+                    comments.append(line)
                     continue
                 if len(row) < width or "".join(row[width:]).strip():
                     shown = layout.separator.join(row)
@@ -126,26 +136,33 @@ def _chunks(name: str, lines: _Lines, layout: Layout) -> Iterator[tuple[list[int
             rows.append(row)
     except csv.Error as error:
         raise InputError(f"{name}, line {number}: a quotation mark is misplaced or never closed ({error}).") from None
+    if comments:
+        log.info("Left out %s among the rows, the first on line %d.", counted(len(comments), "comment"), comments[0])
     yield numbers, rows
 
 
 def _column(cells: Any, name: str) -> Any:
     """Tidy each distinct cell once. A blank becomes None."""
     codes, distinct = pd.factorize(cells)
-    values = [cell.strip() for cell in distinct]
-    if name in ("rating", "weight", "count"):
-        values = [
-            "" if v.lower() in NO_VALUE else v.replace(",", ".") if DECIMAL_COMMA.fullmatch(v) else v for v in values
-        ]
-    return np.array([(unguard(value) if value[0] == "'" else value) if value else None for value in values], object)[
-        codes
-    ]
+    values = [unguard(cell.strip()) for cell in distinct]
+    if name == "weight" and all(value.lower() in SIGNS for value in values if value):
+        values = [SIGNS.get(value.lower(), "") for value in values]
+    elif name in ("rating", "weight", "count"):
+        values = respell(values)
+    elif name == "at":
+        values = ["" if value.lower() in NO_VALUE else value for value in values]
+    return np.array([value or None for value in values], object)[codes]
 
 
 def _numbers_if_all_are(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """A price should compare as a number in Cypher, and a postcode like 01234 should stay text."""
-    texts = column.dropna()
-    if not all(PLAIN_NUMBER.fullmatch(text) for text in texts):
+    texts = column.dropna().unique().tolist()
+    spelled = {text: number for text, number in zip(texts, respell(texts), strict=True) if number}
+    words = [text for text, number in spelled.items() if not PLAIN_NUMBER.fullmatch(number)]
+    if words and 2 * len(words) < len(spelled):
+        line = (column == words[0]).idxmax()
+        log.info("The column %r is kept as text, because of %r on line %d.", column.name, words[0], line)
+    if words or not spelled:
         return column
-    number = float if any("." in text for text in texts) else int
-    return pd.Series([number(text) if isinstance(text, str) else None for text in column], column.index, object)
+    convert = int if all(number.lstrip("-").isdigit() for number in spelled.values()) else float
+    return pd.Series([convert(spelled[text]) if text in spelled else None for text in column], column.index, object)

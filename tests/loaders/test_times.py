@@ -1,0 +1,58 @@
+"""The spellings of a time in a file."""
+
+import pandas as pd
+import pytest
+
+from signrec.graph import InputError
+from signrec.loaders import table
+
+
+@pytest.fixture
+def times(read):
+    def read_times(*cells):
+        column = read("user;item;date\n" + "".join(f"a;x;{cell}\n" for cell in cells))["at"]
+        return [None if pd.isna(time) else time.strftime("%Y-%m-%d %H:%M") for time in column]
+
+    return read_times
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("1706725800", "1706725800000", "2024-01-31 18:30", "2024-01-31T19:30:00+01:00", "2024-01-31 18:30:00 UTC"),
+        *("2024/01/31 18:30", "31/01/2024 18:30:00", "31-1-2024 18:30", "1/31/2024 6:30 PM", "31.01.2024 18:30"),
+        *("31 Jan 2024 18:30", "31-JAN-2024 18:30", "January 31, 2024, 6:30 pm", "Wed, 31 Jan 2024 18:30:00 GMT"),
+    ],
+)
+def test_every_spelling_gives_the_same_instant(times, cell):
+    assert times(cell, "", "NULL") == ["2024-01-31 18:30", None, None]
+
+
+@pytest.mark.parametrize("chunk_rows", [1, 100])
+@pytest.mark.parametrize(("last", "first"), [("31/01/2024", "2024-02-01 00:00"), ("01/31/2024", "2024-01-02 00:00")])
+def test_any_row_may_show_which_number_is_the_day(times, monkeypatch, chunk_rows, last, first):
+    monkeypatch.setattr(table, "CHUNK_ROWS", chunk_rows)
+    assert times("01/02/2024", last) == [first, "2024-01-31 00:00"]
+
+
+def test_dates_that_do_not_show_which_number_is_the_day_are_refused(times):
+    with pytest.raises(InputError, match=r"'01/02/2024' in row 3 could have its day or its month first.*2024-01-31"):
+        times("05/05/2024", "01/02/2024", "2024-01-31")
+
+
+def test_dates_with_only_one_reading_need_no_evidence(times):
+    assert times("05/05/2024", "01.02.2024") == ["2024-05-05 00:00", "2024-02-01 00:00"]
+
+
+def test_a_column_cannot_have_the_day_first_in_one_chunk_and_the_month_in_another(times, monkeypatch):
+    monkeypatch.setattr(table, "CHUNK_ROWS", 2)
+    with pytest.raises(InputError, match=r"table\.csv, line 4: .*'01/31/2024' is not a time"):
+        times("31/01/2024", "30/01/2024", "01/31/2024")
+
+
+@pytest.mark.parametrize(
+    "cell", ["today", "now", "18:30", "Jan 2024", "31 Jan", "31/01/24", "31 Feb 2024", "2024-13-01"]
+)
+def test_no_part_of_a_date_is_made_up(times, cell):
+    with pytest.raises(InputError, match=f"line 2: .*'{cell}' is not a time"):
+        times(cell)
