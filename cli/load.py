@@ -21,21 +21,21 @@ Preferences = Annotated[
         metavar="all|none|EDGES",
     ),
 ]
+SourceDataset = Annotated[str | None, typer.Option(help="Default: the source's name.", metavar="NAME")]
 TABLES = {
-    "ratings": "Add ratings: user, item, rating, and optionally at and count. Without ratings, rows are purchases.",
-    "choices": 'Add "A over B" choices: user, winner, loser, and optionally at.',
-    "links": "Add trust: source, target, and optionally weight (negative is distrust) and at.",
-    "items": "Add what is known of items: item, and any of title, genres, available and columns of your own.",
+    "ratings": "Add ratings or purchases. The columns are user, item, and optionally rating, at and count.",
+    "choices": 'Add "A over B" choices. The columns are user, winner, loser, and optionally at.',
+    "links": "Add trust and distrust. The columns are source, target, and optionally weight (below 0: distrust), at.",
+    "items": "Add what is known of items. The columns are item, and any of title, genres, available and your own.",
 }
 
 
 @app.command(epilog="Example: signrec load movielens ml-100k")
 def movielens(
     context: typer.Context,
-    source: Annotated[
-        str, typer.Argument(help="A release to download, such as ml-100k; or its folder or zip archive.")
-    ],
-    dataset: Annotated[str | None, typer.Option(help="Default: the source's name.", metavar="NAME")] = None,
+    source: Annotated[str, typer.Argument(help="A release to download, such as ml-100k; or its folder or archive.")],
+    dataset: SourceDataset = None,
+    encoding: Encoding = None,
     preferences: Preferences = None,
     share_labels: ShareLabels = False,
 ) -> None:
@@ -44,12 +44,29 @@ def movielens(
 
     _check_budget(preferences)
     name = movielens_name(source) if dataset is None else dataset
-    _load(context, source, name, read_movielens(source), preferences, share_labels)
+    _load(context, source, name, read_movielens(source, encoding), preferences, share_labels)
+
+
+@app.command(epilog="Example: signrec load epinions downloads/ratings_data.txt.bz2")
+def epinions(
+    context: typer.Context,
+    path: Annotated[Path, typer.Argument(help="The release's folder or archive, or either of its two files.")],
+    dataset: SourceDataset = None,
+    encoding: Encoding = None,
+    preferences: Preferences = None,
+    share_labels: ShareLabels = False,
+) -> None:
+    """Add Epinions or Extended Epinions, with trust and distrust."""
+    from signrec.loaders import epinions_name, read_epinions
+
+    _check_budget(preferences)
+    name = epinions_name(path) if dataset is None else dataset
+    _load(context, str(path), name, read_epinions(path, encoding), preferences, share_labels)
 
 
 def table(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="Delimited text, such as CSV. It may be compressed.")],
+    file: Annotated[Path, typer.Argument(help="Delimited text, such as CSV. It may be compressed, or in an archive.")],
     dataset: Annotated[str, typer.Option(help="The dataset to add to.", metavar="NAME")] = "default",
     columns: Columns = None,
     encoding: Encoding = None,

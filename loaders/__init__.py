@@ -1,7 +1,8 @@
 """From files to checked tables and graphs."""
 
+from .epinions import epinions_name, read_epinions
 from .movielens import movielens_name, read_movielens
 from .sample import sample
 from .table import read_table
 
-__all__ = ["movielens_name", "read_movielens", "read_table", "sample"]
+__all__ = ["epinions_name", "movielens_name", "read_epinions", "read_movielens", "read_table", "sample"]
