@@ -14,7 +14,7 @@ from .numbers import SIGNS
 
 SEPARATORS = "\t", ",", ";", "|", "::", " "
 SKIP = "-", "_", ""  # in --columns, a column to leave out
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
+NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
 VALUE = re.compile("|".join([NUMBER.pattern, *map(re.escape, SIGNS)]), re.IGNORECASE)  # a rating or a weight
 TIME = re.compile(r"\d{9,13}(\.\d+)?|\d{1,4}([-/.])\d\d?\2\d{1,4}([ T].*)?")
 
@@ -56,7 +56,8 @@ class Layout:
         names = [repr(name) for name in self.header] or [f"column {n + 1}" for n in range(self.width)]
         taken = ", ".join(f"{role} from {names[position]}" for role, position in self.columns.items())
         unused = ", ".join(name for n, name in enumerate(names) if n not in self.columns.values() and name != "''")
-        return ("" if self.header else "no header; ") + taken + (f"; not used: {unused}" if unused else "")
+        start = f"rows start on line {self.skip + 1}; " if self.skip > bool(self.header) else ""
+        return ("" if self.header else "no header; ") + start + taken + (f"; not used: {unused}" if unused else "")
 
 
 def find_layout(name: str, head: list[str], kind: str, columns: Sequence[str] | None = None) -> Layout:
@@ -195,12 +196,10 @@ def _separator_and_first_row(splits: Splits) -> tuple[str, int]:
     width = max(widths[separator], key=widths[separator].__getitem__, default=1)
     rows = splits[separator]
     for number, row in enumerate(rows):
-        filled = sum(map(bool, row))
-        if (
-            filled >= min(width, 2)
-            and not is_comment(row, separator, width)
-            and (separator != " " or len(row) == width)
-        ):
+        filled = [cell for cell in row if cell]
+        fits = len(filled) >= min(width, 2) and (separator != " " or len(row) == width)
+        # Numbers alone are a damaged row, never a title.
+        if filled and (fits or all(map(NUMBER.fullmatch, filled))) and not is_comment(row, separator, width):
             return separator, number
     return separator, 0
 

@@ -47,8 +47,6 @@ def read_table(
     table = read_source(file_source(Path(path)), kind, find, encoding or "utf-8")
     for name in table.columns.difference(list(KINDS[kind].columns)):
         table[name] = _numbers_if_all_are(table[name])
-    for doubt in doubts(kind, table):
-        log.info("%s", doubt)
     if "rating" in table and (blank := table.filter(["rating", "count"]).isna().all(axis="columns")).any():
         log.info("Set aside %s with no rating, the first on line %d.", counted(blank.sum(), "row"), blank.idxmax())
         table = table[~blank]
@@ -79,7 +77,11 @@ def read_source(source: Source, kind: str, find: Callable[[list[str]], Layout], 
             done = position()
     ids = {name: union_categoricals([chunk[name] for chunk in chunks]) for name in KINDS[kind].ids}
     table = pd.concat([chunk.drop(columns=list(ids)) for chunk in chunks]).assign(**ids)[list(layout.columns)]
-    return check(kind, table, where) if waiting else table
+    if waiting:
+        table = check(kind, table, where)
+    for doubt in doubts(kind, table):
+        log.info("%s: %s", source.name, doubt)
+    return table
 
 
 class _Lines:

@@ -45,6 +45,7 @@ def test_a_table_reads_the_same_however_it_was_saved(rows, text):
     [
         ("1 2\n", {}),
         ("1\t2\t-1\n", {"weight": -1}),
+        ("1\t2\t\N{MINUS SIGN}1\n", {"weight": -1}),
         ("1 2 -\n3 4 +\n", {"weight": -1}),
         ("1,2,-10,1706702400.0\n", {"weight": -10, "at": NOON}),
         ("1\t2\t-1\t2024/01/31 12:00\n", {"weight": -1, "at": NOON}),
@@ -59,6 +60,11 @@ def test_an_edge_list_needs_no_options(rows, text, row):
     assert rows(text, "links")[0] == {"source": "1", "target": "2", **row}
 
 
+def test_a_damaged_first_row_is_not_taken_for_a_title(read):
+    with pytest.raises(InputError, match="line 2: expected 2 fields but found 3"):
+        read("1 2\n2 3 -1\n3 4 1\n", "links")
+
+
 def test_a_row_whose_ids_are_usual_names_is_not_taken_for_the_header(rows):
     assert rows("user1,user2,-1\nuser2,user3,1\n", "links")[0] == {"source": "user1", "target": "user2", "weight": -1}
     assert len(rows("1,book,5\ncustomer,film,3\n")) == 2
@@ -70,6 +76,7 @@ def test_a_row_whose_ids_are_usual_names_is_not_taken_for_the_header(rows):
         ("who,what,rating\nann,x,5\n", "ratings", "cannot tell which columns hold the user and the item"),
         ("1,2,3,4,5\n", "ratings", "cannot tell"),
         ("1,2,3,4\n", "links", "cannot tell"),
+        ("1\n2,3,1\n3,4,1\n", "links", "cannot tell"),
         ("1,2,3\n", "choices", "cannot tell"),
         ("code,kind\nA1,Book\nA2,Game\n", "items", "cannot tell"),
         ("customer,member,item\n1,2,3\n", "ratings", "'customer' and 'member' could each be the user"),
@@ -131,5 +138,6 @@ def test_a_column_of_items_that_is_left_out_is_no_property(rows):
 
 
 def test_the_reader_says_which_columns_it_took_and_which_it_did_not(read, caplog):
-    read("customer,product,stars,note\nann,x,5,fine\n")
-    assert "user from 'customer', item from 'product', rating from 'stars'; not used: 'note'" in caplog.text
+    read("Reviews\ncustomer,product,stars,note\nann,x,5,fine\n")
+    assert "rows start on line 3; user from 'customer', item from 'product'" in caplog.text
+    assert "rating from 'stars'; not used: 'note'" in caplog.text
