@@ -10,8 +10,13 @@ import typer
 from . import datasets, db, demo, export, load, recommend, run, score
 from .output import say
 
-SETTINGS = {"help_option_names": ["--help", "-h"]}
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, context_settings=SETTINGS)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # a mistake in the options is a line like any other error, not a box
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
+)
 for command in (
     demo.demo,
     run.run,
@@ -57,5 +62,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
         if not isinstance(error, SignrecError | OSError | MemoryError):
             raise
-        say(f"Error: {str(error) or 'out of memory'}")
+        cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else str(error)
+        say(f"Error: {cause or 'out of memory'}")
         sys.exit(1)

@@ -32,7 +32,16 @@ def drop(
         if others := store.others_edges(name):
             listed = ", ".join(f"{count:,} {kind}" for kind, count in others.items())
             say(f"These relationships are not signrec's, but would go with its nodes: {listed}.")
-        if not yes:
-            typer.confirm(f"Delete {name!r}, with all its users, items, ratings and results?", abort=True, err=True)
+        if not (yes or _confirmed(f"Delete {name!r}, with all its users, items, ratings and results?")):
+            say("Nothing was dropped. To drop without being asked, add --yes.")
+            raise typer.Exit(1)
         store.drop(name)
     say(f"Dropped {name}.")
+
+
+def _confirmed(question: str) -> bool:
+    try:
+        return typer.confirm(question, err=True)
+    except typer.Abort:  # as in a script, which has nobody to answer
+        say("")
+        return False

@@ -9,7 +9,7 @@ USER = "ada-abbot"
 
 
 def demo(share_labels: ShareLabels = False) -> None:
-    """Do the whole job on a generated sample: start Neo4j, load, run, and print a list."""
+    """Do the whole job on a generated sample. It starts Neo4j, loads, runs, and prints a list."""
     from signrec.algorithms import make_model
     from signrec.graph import Store
     from signrec.loaders import sample

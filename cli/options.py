@@ -26,7 +26,7 @@ Columns = Annotated[
     str | None,
     typer.Option(help="The header's names in our order, or our names in the file's order.", metavar="A,B,C"),
 ]
-Encoding = Annotated[str | None, typer.Option(help="The file's encoding, if not UTF-8.", metavar="NAME")]
+Encoding = Annotated[str | None, typer.Option(help="The text's encoding, such as cp1252 or utf-16.", metavar="NAME")]
 ShareLabels = Annotated[bool, typer.Option("--share-labels", help="Go ahead in a database that uses our labels.")]
 
 

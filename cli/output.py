@@ -23,7 +23,10 @@ def say(message: str) -> None:
 
 
 def show(rows: "pd.DataFrame", form: Format | None, output: Path | None = None) -> None:
-    form = form or (Format.json if output and output.suffix.lower() == ".json" else Format.csv)
+    from signrec.graph.progress import counted
+    from signrec.loaders.sources import COMPRESSED
+
+    form = form or (Format.json if output and ".json" in map(str.lower, output.suffixes) else Format.csv)
     times = rows.select_dtypes("datetimetz")
     rows = rows.assign(**{str(name): _iso(times[name]) for name in times})
     write = {Format.table: _table, Format.csv: _csv, Format.json: _json}[form]
@@ -33,9 +36,9 @@ def show(rows: "pd.DataFrame", form: Format | None, output: Path | None = None) 
             sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")
         write(rows, sys.stdout)
         return
-    with output.open("w", encoding="utf-8", newline="\n") as file:
+    with COMPRESSED.get(output.suffix.lower(), open)(output, "wt", encoding="utf-8", newline="\n") as file:
         write(rows, file)
-    say(f"Wrote {len(rows):,} rows to {output}.")
+    say(f"Wrote {counted(len(rows), 'row')} to {output}.")
 
 
 def _iso(times: "pd.Series[pd.Timestamp]") -> "pd.Series[str]":

@@ -16,11 +16,11 @@ if TYPE_CHECKING:
 def run(
     dataset: Dataset = None,
     model: Annotated[str | None, typer.Option(help="Default: sibrank.", metavar="NAME")] = None,
-    top: Annotated[int, typer.Option(help="The length of each list.", min=1)] = 20,
+    top: Annotated[int, typer.Option(help="The length of each list.", min=1, max=1_000_000, metavar="N")] = 20,
     include_known: Annotated[bool, typer.Option("--include-known", help="Also list rated and compared items.")] = False,
     settings: Annotated[list[str] | None, typer.Option("--set", help="A model's setting.", metavar="KEY=VALUE")] = None,
 ) -> None:
-    """Fit a model, and write every user's RECOMMENDED and NEIGHBOUR edges.
+    """Fit a model and store its results. They are each user's RECOMMENDED and NEIGHBOUR edges.
 
     Example: signrec run --top 50 --set neighbourhood=200
     """

@@ -1,0 +1,64 @@
+import webbrowser
+
+import neo4j
+import pytest
+
+
+@pytest.fixture
+def unstarted(monkeypatch, tmp_path):
+    monkeypatch.setenv("SIGNREC_HOME", str(tmp_path))
+
+
+@pytest.fixture
+def named(endpoint, unstarted, monkeypatch):
+    """The suite's server, as if it were the user's own."""
+    monkeypatch.setenv("NEO4J_URI", endpoint.uri)
+    monkeypatch.setenv("NEO4J_PASSWORD", endpoint.password)
+
+
+def test_start_finds_the_server_that_is_running(signrec, endpoint):
+    outcome = signrec("db", "start")
+    assert (outcome.out, outcome.err) == ("", f"The local Neo4j is running at {endpoint.uri}\n")
+
+
+def test_status_gives_the_addresses_and_not_the_password(signrec, endpoint, home):
+    out = signrec("db", "status").out
+    assert all(part in out for part in ("is running", endpoint.uri, endpoint.browser, str(home)))
+    assert endpoint.password not in out
+
+
+def test_status_and_stop_start_nothing(signrec, unstarted, tmp_path):
+    assert "is stopped" in signrec("db", "status").out
+    assert signrec("db", "stop").err == "The local Neo4j is not running.\n"
+    assert not list(tmp_path.iterdir())
+
+
+def test_env_prints_four_lines_that_an_application_can_log_in_with(signrec, endpoint):
+    env = dict(line.split("=") for line in signrec("db", "env").out.splitlines())
+    assert list(env) == ["NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"]
+    with neo4j.GraphDatabase.driver(env["NEO4J_URI"], auth=(env["NEO4J_USERNAME"], env["NEO4J_PASSWORD"])) as driver:
+        assert driver.execute_query("RETURN 1", database_=env["NEO4J_DATABASE"]).records[0][0] == 1
+
+
+def test_env_still_works_once_its_lines_are_exported(signrec, endpoint, monkeypatch):
+    out = signrec("db", "env").out
+    for line in out.splitlines():
+        monkeypatch.setenv(*line.split("="))
+    assert signrec("db", "env").out == out
+
+
+def test_browser_opens_the_address_and_prints_it(signrec, endpoint, monkeypatch):
+    opened = []
+    monkeypatch.setattr(webbrowser, "open", opened.append)
+    outcome = signrec("db", "browser")
+    assert opened == outcome.out.split() == [endpoint.browser]
+    assert endpoint.password not in outcome.out + outcome.err
+
+
+def test_status_names_the_server_that_the_environment_chose(signrec, endpoint, named):
+    assert f"at {endpoint.uri}, from NEO4J_URI" in signrec("db", "status").out
+
+
+@pytest.mark.parametrize("command", ["env", "browser"])
+def test_commands_for_the_local_server_refuse_when_another_is_chosen(mistake, named, command):
+    assert "NEO4J_URI names another" in mistake("db", command)

@@ -1,0 +1,80 @@
+"""run, and the commands that read what it made."""
+
+import csv
+import io
+import json
+
+import pandas as pd
+import pytest
+
+from signrec.algorithms import SibRank
+
+
+@pytest.fixture
+def ran(signrec, shop):
+    return signrec("run", "--model", "sibrank", "--set", "damping=0.5")
+
+
+@pytest.fixture
+def model(store, ran):
+    return SibRank(damping=0.5).fit(store.read("default"))
+
+
+def test_run_says_what_it_wrote_and_how_many_lists_are_short(signrec, ran):
+    assert ran.out == ""
+    assert "2 recommendations" in ran.err
+    assert "3 lists are shorter than 20" in ran.err
+    assert "--include-known" in ran.err
+    err = signrec("run", "--top", "4", "--include-known").err
+    assert "12 recommendations" in err
+    assert "No list is short." in err
+
+
+def test_recommend_and_neighbours_print_the_models_rows_in_every_format(signrec, model):
+    for command, expected, shown in [
+        (["recommend", "007"], model.recommend("007"), "item"),
+        (["recommend"], model.overall(), "item"),
+        (["neighbours", "007"], model.neighbours("007"), "neighbour"),
+    ]:
+        records = json.loads(signrec(*command, "--format", "json").out)
+        assert records
+        assert [{name: row[name] for name in expected} for row in records] == expected.to_dict("records")
+        texts = [{name: "" if value is None else str(value) for name, value in row.items()} for row in records]
+        assert list(csv.DictReader(io.StringIO(signrec(*command, "--format", "csv").out))) == texts
+        table = [line.split()[:2] for line in signrec(*command).out.splitlines()]
+        assert table == [["rank", shown], *([row["rank"], row[shown]] for row in texts)]
+
+
+def test_an_empty_list_is_explained_and_is_still_valid_json(signrec, ran):
+    outcome = signrec("recommend", "7", "--format", "json")
+    assert json.loads(outcome.out) == []
+    assert "The list is empty" in outcome.err
+
+
+def test_reading_before_a_run_names_the_remedy(mistake, shop):
+    for command in ("recommend 7", "recommend", "neighbours 7", "export recommendations", "export neighbours"):
+        assert "signrec run" in mistake(*command.split())
+
+
+def test_an_unknown_user_or_model_is_named(mistake, ran, write):
+    assert "no user '07'" in mistake("recommend", "07")
+    assert "no user '07'" in mistake("neighbours", "07")
+    assert "no user '07'" in mistake("score", write("pairs.csv", "user,item\n7,x\n07,x\n"))
+    assert "'magic'" in mistake("recommend", "7", "--model", "magic")
+
+
+def test_score_answers_every_pair_in_order_with_the_settings_of_the_last_run(signrec, model, write, tmp_path):
+    pairs = pd.DataFrame({"user": ["NA", "007", "007", "NA"], "item": ["x", "z", "unheard of", "x"]})
+    expected = model.score(pairs)
+    write("pairs.csv", pairs.to_csv(index=False))
+    assert signrec("score", "pairs.csv").out == expected.to_csv(index=False, lineterminator="\n")
+    assert signrec("score", "pairs.csv", "--output", "scores.json").out == ""
+    assert json.loads((tmp_path / "scores.json").read_text()) == expected.to_dict("records")
+    assert signrec("score", "pairs.csv", "--format", "table").out.split()[:5] == ["user", "item", "score", "NA", "x"]
+    assert signrec("score", write("none.csv", "user,item\n")).out == "user,item,score\n"
+
+
+def test_export_writes_every_users_results(signrec, model):
+    for table, expected in {"recommendations": model.recommend(), "neighbours": model.neighbours()}.items():
+        records = json.loads(signrec("export", table, "--format", "json").out)
+        assert [{name: row[name] for name in expected} for row in records] == expected.to_dict("records")
