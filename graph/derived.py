@@ -42,7 +42,8 @@ class DerivedChoices:
 
     def fingerprints(self) -> list[str | None]:
         """For each user, a digest of what their part of the view is made from, or None if it has no part."""
-        graph, rated, choices = self._graph, self._rated, self._graph.edges["choices"]
+        graph, choices = self._graph, self._graph.edges["choices"]
+        rated = self._rated[self._rated["place"] < (self.items if self.stored else 0)]
         item = pd.util.hash_array(graph.item_ids.to_numpy(object))
         digest = np.zeros(len(graph.users), np.uint64)
         for users, columns in (
@@ -51,7 +52,7 @@ class DerivedChoices:
         ):
             rows = pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(columns))), index=False)
             np.add.at(digest, users.to_numpy(), rows.to_numpy())
-        shown = np.minimum(np.bincount(rated["user"], minlength=len(digest)), self.items if self.stored else 0)
+        shown = np.bincount(rated["user"], minlength=len(digest))
         return [
             f"{n}:{value:016x}" if n > 1 else None for n, value in zip(shown.tolist(), digest.tolist(), strict=True)
         ]

@@ -1,5 +1,6 @@
 """The one rule for rows that say something about the same pair, in a file or against the store."""
 
+import numpy as np
 import pandas as pd
 
 KEYS = {"ratings": ["user", "item"], "links": ["source", "target"], "choices": ["user", "first", "second"]}
@@ -20,8 +21,9 @@ def settle(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
     group = (~follows).cumsum()
     rivals = rows[follows | follows.shift(-1, fill_value=False)]
     rated = rivals["rating"].notna() if "rating" in rows else pd.Series(True, rivals.index)
-    timed = rivals["at"].notna().groupby([group[rivals.index], rated]).transform("all")
-    order = pd.DataFrame({"rated": rated, "at": rivals["at"].where(timed)}).sort_values(["rated", "at"]).index
+    # A row without a time beats every row before it, so it ranks as the latest of them.
+    latest = rivals["at"].fillna(-np.inf).groupby([group[rivals.index], rated]).cummax()
+    order = pd.DataFrame({"rated": rated, "at": rivals["at"].fillna(latest)}).sort_values(["rated", "at"]).index
     winners = rivals.loc[order].groupby(group[order]).last()
     if "count" in rows:
         winners["count"] = rivals["count"].groupby(group[rivals.index]).sum(min_count=1)

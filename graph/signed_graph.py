@@ -55,9 +55,8 @@ class SignedGraph:
             kind: check(kind, pd.DataFrame(columns=list(KINDS[kind].ids)) if table is None else table)
             for kind, table in given.items()
         }
-        if ratings is not None and len(tables["ratings"].columns) < min(3, len(ratings.columns)):
-            found = ", ".join(map(str, ratings.columns))
-            raise InputError(f"The ratings table has {found}. Name one `rating`, or pass only user and item as events.")
+        _require_value("ratings", ratings, "rating", "count")
+        _require_value("links", links, "weight")
 
         user_ids = _number([(tables[kind], name) for kind in tables for name in KINDS[kind].users])
         item_ids = _number([(tables[kind], name) for kind in tables for name in KINDS[kind].items])
@@ -114,6 +113,17 @@ class SignedGraph:
             at=from_milliseconds(rows["at"]),
         )
         return table.drop(columns=[name for name in ("at", "count") if name in table and table[name].isna().all()])
+
+
+def _require_value(kind: str, table: pd.DataFrame | None, *names: str) -> None:
+    """A value under another name would go unread: low ratings would count as likes, and distrust as trust."""
+    if table is None or any(name in table for name in names):
+        return
+    if unread := [str(name) for name in table if name not in KINDS[kind].columns]:
+        raise InputError(
+            f"The {kind} table has {', '.join(unread)}, which would be ignored. "
+            f"Name one `{names[0]}`, or pass only {' and '.join(KINDS[kind].ids)} to count every row in favour."
+        )
 
 
 def _index(ids: list[str]) -> "pd.Index[str]":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,8 @@ def check(kind: str, table: pd.DataFrame, where: Where | None = None) -> pd.Data
     A bad value raises InputError, which locates it by `where(label of its row)`.
     """
     spec = KINDS[kind]
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"{kind} must be a pandas DataFrame, not {type(table).__name__}.")
     if missing := [column for column in spec.ids if column not in table]:
         raise InputError(f"The {kind} table has no column {missing[0]!r}. Its columns are: {', '.join(spec.columns)}.")
     if table.columns.has_duplicates:
@@ -83,6 +86,11 @@ def as_id(value: object) -> str:
     return str(value)
 
 
+def is_unicode(text: str) -> bool:
+    """False for text that holds the stand-ins that Python makes for undecodable bytes."""
+    return text.isascii() or not any("\ud800" <= character <= "\udfff" for character in text)
+
+
 def to_milliseconds(times: "pd.Series[Any]") -> "pd.Series[float]":
     """Times as Unix milliseconds, with NaN for none."""
     return pd.Series(times.to_numpy("datetime64[ms]").astype(np.int64), times.index, float).where(times.notna())
@@ -98,10 +106,20 @@ def from_milliseconds(numbers: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def _ids(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    codes, distinct = pd.factorize(column)
-    texts = [text if 0 < len(text := as_id(value)) <= MAX_ID_LENGTH else None for value in distinct.tolist()]
-    merged, ids = pd.factorize(np.array([*texts, None], object))  # the last one answers for the code -1
+    try:
+        codes, distinct = pd.factorize(column)
+    except TypeError:
+        codes, distinct = pd.factorize(column.where(column.map(pd.api.types.is_hashable)))
+    texts = [*map(_id, distinct.tolist()), None]  # the last one answers for the code -1
+    merged, ids = pd.factorize(np.array(texts, object))
     return pd.Series(pd.Categorical.from_codes(merged[codes], pd.Index(ids, dtype=object)), column.index)
+
+
+def _id(value: object) -> str | None:
+    if isinstance(value, float) and abs(value) >= 2**53:  # it may have been rounded to another's id
+        return None
+    text = as_id(value)
+    return text if 0 < len(text) <= MAX_ID_LENGTH and is_unicode(text) else None
 
 
 def _numbers(column: "pd.Series[Any]") -> "pd.Series[float]":
@@ -166,8 +184,17 @@ def _genres(value: object) -> list[str]:
     return [name for part in parts if (name := str(part).strip())]
 
 
-_ID = _ids, f"an id of at most {MAX_ID_LENGTH:,} characters"
-_PROPERTY = _each(lambda value: value), "a value"
+def _plain(value: object) -> object:
+    """A value as Neo4j would give it back, so that a reload finds it unchanged."""
+    if isinstance(value, np.ndarray | np.number | np.bool_):
+        return value.tolist()
+    if type(value) is tuple:  # not its subclasses, which are the driver's points and durations
+        return list(value)
+    return float(value) if isinstance(value, Decimal) else value
+
+
+_ID = _ids, f"an id of at most {MAX_ID_LENGTH:,} characters (give a long number as text)"
+_PROPERTY = _each(_plain), "a value"
 _VALUES = {
     "rating": (_numbers, "a finite number"),
     "weight": (_numbers, "a finite number"),
