@@ -20,17 +20,19 @@ def download(url: str, checksum: str | None, target: Path, remedy: str, advance:
     """
     import pooch
 
+    if not url.lower().startswith(("http://", "https://")):
+        raise SignrecError(f"Could not download {target.name}: its address is not an http or https URL. {remedy}")
     pooch.get_logger().setLevel("WARNING")
     target.parent.mkdir(parents=True, exist_ok=True)
     source = pooch.Pooch(target.parent, "", {target.name: checksum}, {target.name: url}, retry_if_failed=1)
     try:
         source.fetch(target.name, downloader=pooch.HTTPDownloader(_Shares(advance), chunk_size=1 << 16))
-    except ValueError as error:
-        raise SignrecError(f"The download of {target.name} does not match its checksum. {remedy}") from error
     except OSError as error:
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"HTTP {status}" if status else error.strerror or "no connection to the server"
         raise SignrecError(f"Could not download {target.name}: {cause}. {remedy}") from error
+    except ValueError as error:  # second, since requests' errors for a bad address are of both kinds
+        raise SignrecError(f"The download of {target.name} does not match its checksum. {remedy}") from error
     return target
 
 

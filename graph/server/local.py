@@ -66,7 +66,7 @@ class LocalServer:
         """Where the server answers, or None if it is not ready."""
         if not self.process() or " Started." not in self._output():
             return None
-        ports, password = self._state(), self._password_file.read_text()
+        ports, password = self._state(), self._password()
         browser = f"http://localhost:{ports['http']}/browser/?dbms=bolt://neo4j@localhost:{ports['bolt']}"
         return Endpoint(f"bolt://127.0.0.1:{ports['bolt']}", "neo4j", password, "neo4j", browser)
 
@@ -120,8 +120,9 @@ class LocalServer:
         (self.folder / "conf" / "neo4j.conf").write_text(settings)
 
         class_path = "-cp", os.pathsep.join(map(str, jars))
-        if not self._password_file.exists():
+        if not self._password_file.exists() and not (self.folder / "data" / "databases" / "system").exists():
             self._set_password(class_path)
+        self._password()  # a server that we could not log in to is not worth starting
         options = self._arguments("server.args", *class_path, f"-Xmx{heap}m", *JAVA_OPTIONS)
         entry = "org.neo4j.server.CommunityEntryPoint", self._marker, f"--config-dir={self.folder / 'conf'}"
         with self.log_file.open("wb") as output:
@@ -139,9 +140,12 @@ class LocalServer:
         written.write_text(json.dumps({"pid": server.pid, **ports}))
         written.replace(self._state_file)
 
-    def _set_password(self, class_path: tuple[str, str]) -> None:
-        if (self.folder / "data" / "databases" / "system").exists():
+    def _password(self) -> str:
+        if not self._password_file.exists():
             raise DatabaseError(f"The local Neo4j has data, but its password is gone. Restore {self._password_file}")
+        return self._password_file.read_text().strip()
+
+    def _set_password(self, class_path: tuple[str, str]) -> None:
         password = secrets.token_hex(16)
         command = "org.neo4j.cli.AdminTool", "dbms", "set-initial-password", password
         options = self._arguments("admin.args", "-XX:TieredStopAtLevel=1", *class_path, *command)
@@ -171,8 +175,8 @@ class LocalServer:
         raise DatabaseError(f"The local Neo4j is not ready after {START_SECONDS} s. Its output is in {self.log_file}")
 
     def _state(self) -> dict[str, int]:
-        with suppress(FileNotFoundError, ValueError):
-            return dict(json.loads(self._state_file.read_text()))
+        with suppress(FileNotFoundError, TypeError, ValueError):
+            return {name: int(value) for name, value in dict(json.loads(self._state_file.read_text())).items()}
         return {}
 
     def _output(self) -> str:

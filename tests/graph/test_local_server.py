@@ -1,0 +1,113 @@
+import json
+import os
+import stat
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+import requests
+
+from signrec.graph import DatabaseError, LocalServer, Store
+from signrec.graph.server import local
+
+from support import assert_same_graph, graph
+
+
+@pytest.fixture
+def server(home, endpoint):
+    return LocalServer(home)
+
+
+@pytest.fixture
+def web():
+    with requests.Session() as session:
+        session.trust_env = False  # no proxy
+        yield session
+
+
+def test_it_listens_on_loopback_only(server, endpoint):
+    listening = [found.laddr for found in server.process().net_connections() if found.status == psutil.CONN_LISTEN]
+    assert {address.ip.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
+    assert {address.port for address in listening} == {urlsplit(endpoint.uri).port, urlsplit(endpoint.browser).port}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
+def test_only_its_owner_can_read_the_password(server):
+    assert stat.S_IMODE((server.folder / "password").stat().st_mode) == 0o600
+    assert stat.S_IMODE(server.folder.stat().st_mode) == 0o700
+
+
+def test_the_password_is_nowhere_but_in_its_file(server, endpoint):
+    files = [path for folder in ("", "conf", "logs") for path in (server.folder / folder).glob("*") if path.is_file()]
+    assert [path.name for path in files if endpoint.password.encode() in path.read_bytes()] == ["password"]
+    assert endpoint.password not in f"{endpoint!r} {server.process().cmdline()}"
+
+
+def test_it_reports_to_nobody(cypher):
+    names = ["client.allow_telemetry", "dbms.usage_report.enabled", "server.bolt.telemetry.enabled"]
+    assert cypher("SHOW SETTINGS $names YIELD value", names=names) == [{"value": "false"}] * 3
+
+
+def test_browser_is_served_and_may_call_no_outside_host(endpoint, web):
+    page = web.get(endpoint.browser, timeout=60)
+    assert "Neo4j Browser" in page.text
+    assert "connect-src 'self' ws://localhost:* ws://127.0.0.1:*" in page.headers["Content-Security-Policy"]
+
+
+def test_a_query_over_http_needs_the_password(endpoint, web):
+    address = f"http://127.0.0.1:{urlsplit(endpoint.browser).port}/db/neo4j/tx/commit"
+    assert web.post(address, json={"statements": [{"statement": "RETURN 1"}]}, timeout=60).status_code == 401
+
+
+def test_starting_a_running_server_starts_no_other(server, endpoint):
+    process = server.process()
+    assert server.start() == endpoint
+    assert server.process() == process
+
+
+@pytest.mark.parametrize("record", [json.dumps({"pid": os.getpid()}), '{"pid": 2000000000}', '{"pid": "7"}', "7", ""])
+def test_a_stale_or_damaged_record_is_no_server(tmp_path, record):
+    server = LocalServer(tmp_path)
+    server.folder.mkdir()
+    (server.folder / "server.json").write_text(record)
+    server.log_file.write_text("INFO  Started.")
+    assert (server.process(), server.endpoint()) == (None, None)
+    assert not server.stop()
+
+
+def test_asking_after_a_server_creates_no_home(tmp_path):
+    server = LocalServer(tmp_path / "home")
+    assert (server.endpoint(), server.stop(), (tmp_path / "home").exists()) == (None, False, False)
+
+
+def test_a_lost_password_is_named_while_the_server_runs(server, tmp_path):
+    kept = (server.folder / "password").rename(tmp_path / "password")
+    try:
+        with pytest.raises(DatabaseError, match=r"password is gone\. Restore"):
+            server.start()
+    finally:
+        kept.rename(server.folder / "password")
+
+
+def test_data_whose_password_is_lost_is_not_given_a_new_one(tmp_path, endpoint):
+    server = LocalServer(tmp_path)
+    (server.folder / "data" / "databases" / "system").mkdir(parents=True)
+    with pytest.raises(DatabaseError, match=r"password is gone\. Restore"):
+        server.start()
+
+
+def test_a_failed_start_gives_javas_reason_and_the_log(tmp_path, endpoint, monkeypatch):
+    monkeypatch.setattr(local, "JAVA_OPTIONS", ["-Xms64g"])
+    server = LocalServer(tmp_path)
+    server.folder.mkdir()
+    (server.folder / "password").write_text("never used")
+    with pytest.raises(DatabaseError, match=r"(?s)did not start: .*heap.*console\.log"):
+        server.start()
+
+
+def test_data_outlives_a_stop_and_a_start(store, server):
+    store.load("d", signed := graph(ratings="a,x,5 a,y,3"))
+    assert server.stop()
+    assert (server.process(), server.endpoint(), server.stop()) == (None, None, False)
+    with Store.connect() as again:
+        assert_same_graph(again.read("d"), signed)
