@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import neo4j
 from neo4j import exceptions
 
-from ..errors import DatabaseError
+from ..errors import DatabaseError, InputError
 from ..server import Endpoint, LocalServer
 
 T = TypeVar("T")
@@ -19,6 +20,10 @@ OLDEST_VERSION = (5, 26)
 CONNECT_SECONDS = 5
 # The server warns of every label and property that no node has yet. Only deprecations are worth hearing.
 QUIET = [kind for kind in neo4j.NotificationDisabledClassification if kind.name != "DEPRECATION"]
+HINTS = {
+    "DatabaseNotFound": "Check NEO4J_DATABASE.",
+    "ConstraintCreationFailed": "Merge or delete one of the two nodes, then repeat the command.",
+}
 
 
 def chosen_endpoint() -> Endpoint | None:
@@ -35,6 +40,10 @@ def open_driver() -> tuple[neo4j.Driver, str | None]:
     """A driver for the chosen server, or else for the local one, and the name of the database."""
     endpoint = chosen_endpoint() or LocalServer().start()
     try:
+        address = urlsplit(endpoint.uri)
+        # The driver would fill in localhost or 7687, and would take Browser's address for its HTTP preview.
+        if address.scheme.partition("+")[0] not in ("bolt", "neo4j") or not address.hostname or address.port == 0:
+            raise ValueError(endpoint.uri)
         driver = neo4j.GraphDatabase.driver(
             endpoint.uri,
             auth=(endpoint.username, endpoint.password) if endpoint.password else None,
@@ -105,10 +114,12 @@ def require_version(version: str) -> None:
 def _explained(unreachable: str, remedy: str) -> Iterator[None]:
     try:
         yield
+    except UnicodeEncodeError as error:
+        raise InputError("A name or id holds bytes that are not UTF-8, so Neo4j cannot take it.") from error
     except exceptions.AuthError as error:
         raise DatabaseError("Neo4j refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD.") from error
     except exceptions.Neo4jError as error:
-        hint = " Check NEO4J_DATABASE." if str(error.code).endswith("DatabaseNotFound") else ""
-        raise DatabaseError(f"Neo4j refused: {str(error.message).rstrip('.')}.{hint}") from error
+        hint = HINTS.get(str(error.code).rpartition(".")[2], "")
+        raise DatabaseError(f"Neo4j refused: {str(error.message).rstrip('.')}. {hint}".rstrip()) from error
     except exceptions.DriverError as error:
         raise DatabaseError(f"{unreachable}: {' '.join(str(error).split()):.250}\n{remedy}") from error

@@ -1,6 +1,7 @@
 """Datasets as wholes: the schema that they share, their state, their list, and dropping one."""
 
 import json
+import shlex
 from typing import Any
 
 import pandas as pd
@@ -32,8 +33,9 @@ def names(database: Database) -> list[str]:
 
 
 def describe(database: Database, dataset: str) -> dict[str, Any]:
-    """The properties of a Dataset node: none, if it has no node."""
-    rows = database.rows("MATCH (d:Dataset {name: $dataset}) RETURN properties(d) AS node", dataset=dataset)
+    """The properties of a Dataset node: none, if it has no node of ours."""
+    query = f"MATCH (d:Dataset {{name: $dataset}}) WHERE {_OURS} RETURN properties(d) AS node"
+    rows = database.rows(query, dataset=dataset)
     node: dict[str, Any] = rows[0]["node"] if rows else {}
     if node.get("format", FORMAT) != FORMAT:
         raise InputError(
@@ -46,7 +48,7 @@ def describe(database: Database, dataset: str) -> dict[str, Any]:
 def require(database: Database, dataset: str) -> dict[str, Any]:
     """`describe` a dataset that must exist."""
     node = describe(database, dataset)
-    if "format" not in node and dataset not in (known := names(database)):
+    if not node and dataset not in (known := names(database)):
         raise InputError(f"There is no dataset {dataset!r}. The database has: {', '.join(known) or 'none'}.")
     return node
 
@@ -54,7 +56,7 @@ def require(database: Database, dataset: str) -> dict[str, Any]:
 def require_ready(database: Database, dataset: str) -> None:
     node = require(database, dataset)
     if node.get("state") == "dropping":
-        raise InputError(f"The dataset {dataset!r} is partly dropped. Finish with: signrec drop {dataset}")
+        raise InputError(f"The dataset {dataset!r} is partly dropped. Finish with: signrec drop {shlex.quote(dataset)}")
     if commands := dict.fromkeys(_unfinished(node).values()):
         raise InputError(f"A load into {dataset!r} has not finished. Complete it with: {' and '.join(commands)}")
 
@@ -76,8 +78,8 @@ def require_own_labels(database: Database, dataset: str) -> None:
 
 def create(database: Database, dataset: str, shares_labels: bool = False) -> None:
     """Make the constraints and the Dataset node, where they are missing."""
-    if not dataset.strip() or len(dataset) > 200:
-        raise InputError("A dataset's name must have from 1 to 200 characters.")
+    if not describe(database, dataset):
+        _require_free_name(database, dataset)
     existing = {row["name"] for row in database.rows("SHOW CONSTRAINTS YIELD name")}
     for label, key in KEYS.items():
         if (name := f"signrec_{label.lower()}") not in existing:
@@ -90,6 +92,15 @@ def create(database: Database, dataset: str, shares_labels: bool = False) -> Non
         format=FORMAT,
         shares=shares_labels or None,
     )
+
+
+def _require_free_name(database: Database, dataset: str) -> None:
+    if not dataset.strip() or len(dataset) > 200:
+        raise InputError("A dataset's name must have from 1 to 200 characters.")
+    # A node made in Cypher is the dataset's own if it is bare, or if users already belong to it.
+    for node in database.rows("MATCH (d:Dataset {name: $dataset}) RETURN keys(d) AS keys", dataset=dataset):
+        if node["keys"] != ["name"] and ("format" in node["keys"] or dataset not in names(database)):
+            raise InputError(f"The Dataset node named {dataset!r} is not signrec's. Give your dataset another name.")
 
 
 def mark_loading(writer: Writer, kinds: list[str], command: str | None) -> None:
@@ -125,7 +136,8 @@ def summary(database: Database, dataset: str) -> dict[str, Any]:
         OPTIONAL MATCH (r:Run {{dataset: $dataset}}) WHERE r.finished IS NOT NULL
         RETURN $dataset AS dataset, coalesce(d.state, 'ready') AS state, users,
             COUNT {{ (:Item {{dataset: $dataset}}) }} AS items, {", ".join(edges)},
-            r.model AS model, toString(datetime.truncate('second', r.finished)) AS last_run
+            r.model AS model,
+            CASE WHEN r IS NOT NULL THEN toString(datetime.truncate('second', r.finished)) END AS last_run
         ORDER BY r.finished DESC LIMIT 1"""
     return database.rows(query, dataset=dataset)[0]
 

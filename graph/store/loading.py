@@ -1,19 +1,22 @@
 """Add a graph to a dataset, writing only what differs from what is stored."""
 
+import datetime
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from neo4j import spatial, time, vector
 
+from ..errors import InputError
 from ..progress import progress
 from ..repeats import KEYS, against
 from ..signed_graph import SignedGraph
-from ..tables import KINDS
+from ..tables import KINDS, is_unicode
 from .datasets import mark_loading
 from .edges import Edge, batches, create_all, named
-from .preferences import NODE_ROWS, Budget, refresh_view, renew_captions, to_preferences
+from .preferences import NODE_ROWS, Budget, refresh_view, rejoin, renew_captions, to_preferences
 from .reading import read_graph
 from .writer import Writer
 
@@ -27,6 +30,8 @@ EDGES = {
 _DELETE_REVERSED = """CALL (a, b) {
     MATCH (a)-[old:AGREES|DISAGREES]->(:Preference {dataset: b.dataset, winner: b.loser, loser: b.winner})
     DELETE old }"""
+_SCALARS = float, bytes, datetime.date, datetime.time, datetime.timedelta
+_DRIVER_SCALARS = time.Date, time.Time, time.DateTime, time.Duration, spatial.Point, vector.Vector
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,26 @@ class LoadReport:
     derived_items: int  # the view holds each user's pairs among this many of their items
 
 
+def require_storable(graph: SignedGraph) -> None:
+    """Refuse a property that Neo4j would refuse only once the load is under way."""
+    for noun, nodes in (("user", graph.users), ("item", graph.items)):
+        for name, column in nodes.set_index(noun).items():
+            for id_, value in column.dropna().items():
+                parts = value if isinstance(value, list) else [value]
+                types = {float if type(part) is int else type(part) for part in parts}
+                if len(types) > 1 or not all(map(_is_scalar, parts)):
+                    raise InputError(
+                        f"The {noun} {id_!r} has {value!a:.60} as its {name!r}, which Neo4j cannot store. "
+                        "Give text, a number, a flag, a time, or a list of one of these kinds."
+                    )
+
+
+def _is_scalar(value: object) -> bool:
+    if isinstance(value, str):
+        return is_unicode(value)
+    return -(2**63) <= value < 2**63 if isinstance(value, int) else isinstance(value, _SCALARS + _DRIVER_SCALARS)
+
+
 def load(writer: Writer, graph: SignedGraph, budget: Budget | None, command: str) -> LoadReport:
     kinds = tuple(kind for kind in KEYS if len(graph.edges[kind]))
     stored = read_graph(writer.database, writer.dataset, kinds)
@@ -56,6 +81,8 @@ def load(writer: Writer, graph: SignedGraph, budget: Budget | None, command: str
         "users": _load_nodes(writer, "User", graph.users, stored.users),
         "items": _load_nodes(writer, "Item", graph.items, stored.items),
     }
+    if len(stored.users):
+        rejoin(writer, graph)
     if "title" in graph.items:
         renew_captions(writer, graph.item_ids[graph.items["title"].notna()].intersection(stored.item_ids).tolist())
     tallies |= {kind: _load_edges(writer, kind, graph, stored) for kind in kinds}
@@ -93,12 +120,17 @@ def _properties(nodes: pd.DataFrame) -> dict[str, dict[str, Any]]:
 def _load_edges(writer: Writer, kind: str, graph: SignedGraph, stored: SignedGraph) -> Tally:
     rows = graph.edges[kind]
     new, changed = against(kind, rows, _renumbered(kind, stored, graph))
+    tally = Tally(len(new), len(changed), len(rows) - len(new) - len(changed))
+    if kind == "choices":  # one about a deleted item is not read, but its edge may still be there
+        known, restored = graph.user_ids.isin(stored.user_ids), ~graph.item_ids.isin(stored.item_ids)
+        unsure = known[new["user"]] & (restored[new["first"]] | restored[new["second"]])
+        new, changed = new[~unsure], pd.concat([changed, new[unsure]])
     with progress(f"Storing {kind}", len(new) + len(changed)) as advance:
         for sign, part in _by_sign(writer, kind, graph, new):
             create_all(writer, EDGES[kind][sign], part, advance)
         for sign, part in _by_sign(writer, kind, graph, changed):
             _change_all(writer, kind, sign, part, advance)
-    return Tally(len(new), len(changed), len(rows) - len(new) - len(changed))
+    return tally
 
 
 def _change_all(writer: Writer, kind: str, sign: int, rows: pd.DataFrame, advance: Callable[[float], None]) -> None:
@@ -126,7 +158,8 @@ def _by_sign(writer: Writer, kind: str, graph: SignedGraph, rows: pd.DataFrame) 
     """Turn edges by position into the rows that `Edge` writes."""
     table = rows.drop(columns=KEYS[kind]).assign(start=named(rows[KEYS[kind][0]], graph.user_ids))
     if kind == "ratings":
-        counts = table["count"].astype("Int64") if (table["count"].dropna() % 1 == 0).all() else table["count"]
+        given = table["count"].dropna()
+        counts = table["count"].astype("Int64" if ((given % 1 == 0) & (given < 2**53)).all() else "float64")
         return [(1, table.assign(end=named(rows["item"], graph.item_ids), count=counts))]
     if kind == "links":
         signs = np.sign(rows["weight"])

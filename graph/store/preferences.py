@@ -53,6 +53,15 @@ def to_preferences(writer: Writer, graph: SignedGraph, rows: pd.DataFrame) -> "p
     return named(codes, pd.Index(keys, dtype=object, tupleize_cols=False))
 
 
+def rejoin(writer: Writer, graph: SignedGraph) -> None:
+    """Give Preferences the WINNER or LOSER that went with an item that was deleted, and that `graph` has again."""
+    query = """MATCH (p:Preference {dataset: $dataset}) WHERE COUNT { (p)-[:WINNER|LOSER]->() } < 2
+        RETURN p.winner AS first, p.loser AS second"""
+    pairs = pd.DataFrame(writer.database.rows(query, dataset=writer.dataset), columns=["first", "second"])
+    rows = pd.DataFrame({side: graph.item_ids.get_indexer(pd.Index(ids, dtype=str)) for side, ids in pairs.items()})
+    to_preferences(writer, graph, rows[(rows >= 0).all(axis="columns")])
+
+
 def renew_captions(writer: Writer, items: list[str]) -> None:
     """Bring the captions of these items' Preferences up to date with their titles."""
     query = f"""

@@ -11,7 +11,7 @@ import pandas as pd
 from ..errors import InputError
 from ..progress import progress
 from ..signed_graph import SignedGraph
-from ..tables import KINDS, Where, check
+from ..tables import KINDS, MILLISECONDS_FROM, Where, check
 from .database import Database, Transaction
 
 
@@ -25,8 +25,11 @@ class _Table:
     values: Mapping[str, str]  # column -> expression
 
 
-# Times travel as Unix seconds, which is far quicker than as objects. Other forms are left for `check`.
-_AT = "CASE WHEN r.at IS :: ZONED DATETIME NOT NULL THEN r.at.epochMillis / 1000.0 ELSE r.at END"
+# Times travel as Unix time, in the unit that `check` will assume, which is far quicker than as objects.
+# Other forms are left for `check`.
+_AT = f"""CASE WHEN r.at IS :: ZONED DATETIME NOT NULL
+    THEN r.at.epochMillis / CASE WHEN abs(r.at.epochSeconds) < {MILLISECONDS_FROM:.0f} THEN 1000.0 ELSE 1.0 END
+    ELSE r.at END"""
 _TABLES = {
     "ratings": _Table(
         "[r:RATED]->(b:Item {dataset: $dataset})",
@@ -72,12 +75,13 @@ def _nodes(database: Database, dataset: str, label: str, properties: str) -> pd.
         _refuse_id(database, dataset, label)
     table = pd.DataFrame(nodes, dtype=object).drop(columns=["dataset", "id", key], errors="ignore")
     table = table.dropna(axis="columns", how="all").sort_index(axis="columns")
-    table.insert(0, key, pd.Series([node["id"] for node in nodes], dtype=object))
-    return _checked(f"{key}s", table, lambda row: _node(label, dataset=dataset, id=nodes[row]["id"]))
+    table.insert(0, key, pd.Series([node.get("id") for node in nodes], dtype=object))
+    return _checked(f"{key}s", table, lambda row: _node(label, dataset=dataset, id=nodes[row].get("id")))
 
 
 def _refuse_id(database: Database, dataset: str, label: str) -> None:
-    query = f"""MATCH (n:{label} {{dataset: $dataset}}) WHERE NOT n.id IS :: STRING NOT NULL
+    # With `NOT n.id IS :: STRING NOT NULL`, Neo4j 5.26 misses the nodes that have no id.
+    query = f"""MATCH (n:{label} {{dataset: $dataset}}) WHERE valueType(n.id) <> 'STRING NOT NULL'
         RETURN n.id AS id, elementId(n) AS element LIMIT 1"""
     for node in database.rows(query, dataset=dataset):
         fault, value = ("no id", "'...'") if node["id"] is None else ("an id that is not text", "toString(n.id)")

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..errors import InputError
 from .database import Database, Transaction
 from .edges import BATCH_ROWS, FIND, Edge
-from .writer import Writer
+from .writer import Writer, rows_between_commits
 
 RECOMMENDED, NEIGHBOUR = Edge("RECOMMENDED", "Item"), Edge("NEIGHBOUR", "User")
 OVERALL = Edge("RECOMMENDED", "Item", start="Dataset")
@@ -29,7 +30,7 @@ def record_run(writer: Writer, model: str, settings: Mapping[str, Any], **facts:
     key = {"model": model, "id": writer.claim["token"]}
     writer.run(
         f"CREATE {run} SET run += $facts, run.settings = $settings, run.started = datetime()",
-        settings=json.dumps(dict(settings)),
+        settings=json.dumps(dict(settings), default=np.generic.item),
         facts=facts,
         **key,
     )
@@ -94,7 +95,7 @@ def read_lists(database: Database, dataset: str, edge: Edge, model: str, key: st
     query = f"""{nodes} RETURN n.id AS user, COLLECT {{
         MATCH (n)-[r:{edge.type} {{model: $model}}]->(b)
         RETURN [{", ".join(fields.values())}] ORDER BY r.rank }} AS edges"""
-    found = database.rows(query, dataset=dataset, model=model, key=key)
+    found = rows_between_commits(database, dataset, query, model=model, key=key)
     if key is not None and not found:
         raise InputError(
             f"There is no user {key!r} in the dataset {dataset!r}. For someone unknown, `signrec recommend` "

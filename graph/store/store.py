@@ -100,7 +100,8 @@ class Store:
         dataset was last given, and at first a million. If the load is cut short, `command` is named as the remedy.
         """
         budget = None if preferences is None else parse_budget(preferences)
-        if not share_labels and "format" not in datasets.describe(self._database, dataset):
+        loading.require_storable(graph)
+        if not share_labels and not datasets.describe(self._database, dataset):
             datasets.require_own_labels(self._database, dataset)
         with self._claim(dataset, share_labels) as writer:
             return loading.load(writer, graph, budget, command)
@@ -150,7 +151,6 @@ class Store:
         return results.read_lists(self._database, dataset, edge, run["model"], None if key is None else as_id(key))
 
     def _claim(self, dataset: str, share_labels: bool = False) -> AbstractContextManager[Writer]:
-        datasets.describe(self._database, dataset)  # refuses a format that we do not know
         datasets.create(self._database, dataset, share_labels)
         return claim(self._database, dataset)
 

@@ -97,6 +97,22 @@ def claim(database: Database, dataset: str) -> Iterator[Writer]:
         renewing.join()
 
 
+def rows_between_commits(database: Database, dataset: str, query: str, **parameters: Any) -> list[dict[str, Any]]:
+    """The rows of a query, which is given `$dataset`, at a moment when the dataset's writer is not committing.
+
+    Neo4j lets a reader see half of a commit. Each of the writer's holds the Dataset's lock, so taking it waits one out.
+    """
+
+    def locked(tx: Transaction) -> list[dict[str, Any]]:
+        tx.run(f"{_LOCKED} RETURN 1", dataset=dataset).consume()
+        return [dict(record) for record in tx.run(query, parameters, dataset=dataset)]
+
+    if database.rows("MATCH (d:Dataset {name: $dataset}) WHERE d.writer IS NOT NULL RETURN 1", dataset=dataset):
+        with suppress(DatabaseError):  # a read-only login cannot lock, but can still read
+            return database.write(locked)
+    return database.rows(query, dataset=dataset, **parameters)
+
+
 def _take(writer: Writer) -> None:
     me, deadline = f"process {os.getpid()} on {socket.gethostname()}", time.monotonic() + CLAIM_SECONDS * 1.1
     for attempt in itertools.count():

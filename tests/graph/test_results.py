@@ -1,0 +1,132 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+
+from signrec.graph import InputError
+
+from support import graph
+
+
+def lists(**items):
+    rows = [(user, item, rank, 1 / rank, "why") for user in items for rank, item in enumerate(items[user], 1)]
+    return pd.DataFrame(rows, columns=["user", "item", "rank", "score", "reason"])
+
+
+def near(**others):
+    table = lists(**others).drop(columns="reason")
+    return table.rename(columns={"item": "neighbour", "score": "similarity"})
+
+
+def write(store, model, recommendations, neighbours=None, settings=None, **facts):
+    with store.run("d", model, settings or {}, **facts) as run:
+        run.write(run.graph.user_ids, recommendations, near() if neighbours is None else neighbours)
+
+
+@pytest.fixture
+def store(store):
+    items, users = pd.DataFrame({"item": ["x"], "title": "Ex"}), pd.DataFrame({"user": ["b"], "name": "Bo"})
+    store.load("d", graph(ratings="a,x,5 b,y,3 7,z,1", items=items, users=users))
+    return store
+
+
+def test_results_are_edges_with_the_documented_properties(store, cypher):
+    with store.run("d", "m", {}) as run:
+        run.write(run.graph.user_ids, lists(a="y"), near(a="b"))
+        run.write_overall(lists(anyone="x").drop(columns="user"))
+    found = cypher(
+        """MATCH (a)-[r {model: 'm'}]->(b)
+        RETURN coalesce(a.id, a.name) AS a, type(r) AS type, b.id AS b, properties(r) AS properties ORDER BY a, type"""
+    )
+    assert [tuple(row.values()) for row in found] == [
+        ("a", "NEIGHBOUR", "b", {"model": "m", "rank": 1, "similarity": 1}),
+        ("a", "RECOMMENDED", "y", {"model": "m", "rank": 1, "score": 1, "reason": "why"}),
+        ("d", "RECOMMENDED", "x", {"model": "m", "rank": 1, "score": 1, "reason": "why"}),
+    ]
+    assert store.overall("d").to_dict("records") == [
+        {"item": "x", "rank": 1, "score": 1, "title": "Ex", "reason": "why"}
+    ]
+    assert store.neighbours("d", "a").to_dict("records") == [
+        {"user": "a", "neighbour": "b", "rank": 1, "similarity": 1, "name": "Bo"}
+    ]
+
+
+def test_lists_are_read_in_order_of_user_and_rank(store):
+    written = lists(**{"7": "yx", "a": "zyx"})
+    write(store, "m", written[::-1])
+    pd.testing.assert_frame_equal(store.recommendations("d").drop(columns="title"), written)
+    assert store.recommendations("d", 7)["item"].tolist() == ["y", "x"]
+    assert store.recommendations("d", "b").empty
+
+
+def test_a_run_replaces_its_own_models_edges_and_no_others(store, edges):
+    write(store, "m", lists(a="yz", b="x"), near(a="b", b="a"))
+    write(store, "other", lists(b="z"))
+    assert store.recommendations("d")["item"].tolist() == ["z"]
+    write(store, "m", lists(a="z"), near(a="7"))
+    assert edges("RECOMMENDED", "NEIGHBOUR") == ["a NEIGHBOUR 7", "a RECOMMENDED z", "b RECOMMENDED z"]
+    assert store.recommendations("d", model="other")["user"].tolist() == ["b"]
+
+
+def test_nodes_deleted_during_a_run_are_skipped(store, cypher, edges):
+    with store.run("d", "m", {}) as run:
+        cypher("MATCH (n) WHERE n.id IN ['7', 'x'] DETACH DELETE n")
+        run.write(run.graph.user_ids, lists(**{"7": "y", "a": "xz", "b": "z"}), near(a="7b"))
+    assert edges("RECOMMENDED", "NEIGHBOUR") == ["a NEIGHBOUR b", "a RECOMMENDED z", "b RECOMMENDED z"]
+
+
+def test_one_run_node_records_a_models_last_finished_run(store, cypher):
+    write(store, "m", lists(), settings={"damping": 0.5})
+    with pytest.raises(ZeroDivisionError), store.run("d", "m", {"damping": 0.0}):
+        raise ZeroDivisionError
+    assert store.last_run("d")["settings"] == {"damping": 0.5}
+    write(store, "m", lists(), settings={"damping": 0.9}, top=20)
+    query = "MATCH (r:Run) RETURN [r.dataset, r.model, r.settings, r.top, r.started <= r.finished] AS all"
+    assert cypher(query) == [{"all": ["d", "m", '{"damping": 0.9}', 20, True]}]
+
+
+def test_a_setting_may_be_a_numpy_number(store):
+    write(store, "m", lists(), settings={"neighbourhood": pd.Series([50])[0]})
+    assert store.last_run("d")["settings"] == {"neighbourhood": 50}
+
+
+def test_reading_what_is_not_there_says_what_to_do(store):
+    with pytest.raises(InputError, match=r"no finished run\. Make one with `signrec run`"):
+        store.recommendations("d")
+    write(store, "m", lists())
+    with pytest.raises(InputError, match="`signrec run --model other`"):
+        store.neighbours("d", model="other")
+    with pytest.raises(InputError, match="no user '007' in the dataset 'd'"):
+        store.recommendations("d", "007")
+
+
+def test_a_reader_never_sees_an_empty_or_mixed_list(store):
+    versions = [[f"{version}{n}" for n in range(300)] for version in "pq"]
+    store.load("d", graph(items=pd.DataFrame({"item": versions[0] + versions[1]})))
+    write(store, "m", lists(a=versions[0]))
+
+    def rewrite():
+        with store.run("d", "m", {}) as run:
+            for turn in range(1, 20):
+                run.write(pd.Index(["a"]), lists(a=versions[turn % 2]), near())
+
+    seen = set()
+    with ThreadPoolExecutor(1) as pool:
+        rewriting = pool.submit(rewrite)
+        while not rewriting.done():
+            seen.add(tuple(store.recommendations("d", "a")["item"]))
+        rewriting.result()
+    assert seen
+    assert seen <= set(map(tuple, versions))
+
+
+def test_a_reader_waits_for_a_commit_that_is_under_way(store, driver, cypher):
+    write(store, "m", lists(a="y"))
+    cypher("MATCH (d:Dataset) SET d.writer = 'another process'")
+    with ThreadPoolExecutor(1) as pool, driver.session() as session, session.begin_transaction() as committing:
+        committing.run("MATCH (d:Dataset) SET d.writer = d.writer").consume()
+        committing.run("MATCH ()-[r:RECOMMENDED]->() SET r.reason = 'new'").consume()
+        reading = pool.submit(store.recommendations, "d", "a")
+        while not reading.done() and not cypher("SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked'"):
+            pass
+    assert reading.result()["reason"].tolist() == ["new"]
