@@ -1,7 +1,24 @@
-"""The models, and running one on a Store."""
+"""The models, their evaluation, and running one on a Store."""
 
+from .baselines import ItemMean, Popular
+from .evaluation import evaluate
+from .ltrw import LTRW, LTRWStar
 from .model import Model
-from .running import RunReport, make_model, refit, run
-from .sibrank import SibRank
+from .registry import make_model
+from .running import RunReport, refit, run
+from .sibrank import EigenRank, SibRank
 
-__all__ = ["Model", "RunReport", "SibRank", "make_model", "refit", "run"]
+__all__ = [
+    "LTRW",
+    "EigenRank",
+    "ItemMean",
+    "LTRWStar",
+    "Model",
+    "Popular",
+    "RunReport",
+    "SibRank",
+    "evaluate",
+    "make_model",
+    "refit",
+    "run",
+]

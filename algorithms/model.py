@@ -7,17 +7,18 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from signrec.graph import InputError, SignedGraph, SignrecError
 from signrec.graph.progress import counted, progress
 from signrec.graph.tables import as_id, check
 
 from .evidence import by_popularity, known_items, likes
-from .parallel import Floats, Ints, Mask, blocks, spread
-from .top import top
+from .parallel import Floats, Ints, Mask, joined
+from .scorers import Factors, Request, Scorer, places
+from .settings import require_count
 
 Ids = Iterable[object] | str | int
-SCORE_DECIMALS = 9  # what differs only beyond this is a tie, and ties go by popularity, then id
 
 
 @dataclass(eq=False)
@@ -30,9 +31,9 @@ class Model(ABC):
         """Learn from the graph, and return the model."""
         self._graph, self._known, self._likes = graph, known_items(graph), likes(graph)
         self._fans = self._likes.sign().sum(axis=0).astype(int)
-        self._overall_scores = np.append(self._likes.sum(axis=0), 0) / max(len(graph.users), 1)
-        self._precedence = -np.argsort(by_popularity(self._known)).astype(float)
-        self._informed = self._fit(graph)
+        self._overall = Factors.same_for_all(len(graph.users), self._likes.sum(axis=0) / max(len(graph.users), 1))
+        self._precedence = -np.argsort(by_popularity(self._known)).astype(float)  # ties go by popularity, then id
+        self._scorer, self._informed = self._fit(graph)
         return self
 
     @property
@@ -56,34 +57,30 @@ class Model(ABC):
         none that the user has rated or compared. A list is short only when items run out.
         """
         require_count("n", n)
-        positions, barred = self._users(users), self._barred(allow, deny)
+        asked, known = self._users(users), sp.csr_array(self._known.shape) if include_known else self._known
+        with progress("Ranking items", len(asked)) as advance:
+            request = Request(min(n, known.shape[1]), self._barred(allow, deny), known, self._precedence, advance)
+            user, item, score = joined([scorer.best(asked[rows], request) for scorer, rows in self._scorers(asked)])
+        order = np.argsort(pd.Index(asked).get_indexer(pd.Index(user)), kind="stable")
+        user, item, score = user[order], item[order], score[order]
 
-        def of_block(block: Ints) -> tuple[Ints, Ints, Ints, Floats]:
-            scores = self._all_scores(block)[:, :-1]
-            scores[:, barred] = np.nan
-            if not include_known:
-                scores[self._known[block].nonzero()] = np.nan
-            rows, items, ranks = top(scores, self._precedence, n)
-            advance(len(block))
-            return block[rows], items, ranks, scores[rows, items]
-
-        with progress("Ranking items", len(positions)) as advance:
-            found = spread(of_block, blocks(positions, len(barred)))
-            user, item, rank, score = map(np.concatenate, zip(*found, strict=True))
         informed, reason = self._informed[user], np.empty(len(user), object)
         reason[informed] = self._reasons(user[informed], item[informed])
         reason[~informed] = [
             f"overall list, as your taste is not known yet: {why}" for why in self._liked(item[~informed])
         ]
         ids = {"user": self.graph.user_ids[user], "item": self.graph.item_ids[item]}
-        return pd.DataFrame({**ids, "rank": rank, "score": score, "reason": reason})
+        return pd.DataFrame({**ids, "rank": places(user) + 1, "score": score, "reason": reason})
 
     def overall(self, n: int = 10, allow: Ids | None = None, deny: Ids | None = None) -> pd.DataFrame:
         """Return the list for someone unknown, the most liked items, as item, rank, score, reason."""
         require_count("n", n)
-        scores = np.where(self._barred(allow, deny), np.nan, self._overall_scores[:-1].round(SCORE_DECIMALS))
-        _, item, rank = top(scores[None], self._precedence, n)
-        columns = {"item": self.graph.item_ids[item], "rank": rank, "score": scores[item], "reason": self._liked(item)}
+        request = Request(
+            min(n, len(self._fans)), self._barred(allow, deny), sp.csr_array((1, len(self._fans))), self._precedence
+        )
+        _, item, score = Factors.same_for_all(1, self._overall.bias).best(np.arange(1), request)
+        rank = np.arange(len(item)) + 1
+        columns = {"item": self.graph.item_ids[item], "rank": rank, "score": score, "reason": self._liked(item)}
         return pd.DataFrame(columns)
 
     def score(self, pairs: pd.DataFrame) -> pd.DataFrame:
@@ -91,16 +88,9 @@ class Model(ABC):
         pairs = check("pairs", pairs)[["user", "item"]].astype(str)
         items = self.graph.item_ids.get_indexer(pd.Index(pairs["item"]))  # -1 picks the neutral score
         codes, distinct = pd.factorize(pairs["user"])
-        users, order = self._users(distinct), np.argsort(codes, kind="stable")
-        sorted_codes, scores = codes[order], np.empty(len(pairs))
-
-        def of_block(block: Ints) -> None:
-            if len(block):
-                start, end = np.searchsorted(sorted_codes, [block[0], block[-1] + 1])
-                rows = order[start:end]
-                scores[rows] = self._all_scores(users[block])[codes[rows] - block[0], items[rows]]
-
-        list(spread(of_block, blocks(np.arange(len(users)), len(self.graph.items))))
+        users, scores = self._users(distinct)[codes], np.empty(len(pairs))
+        for scorer, rows in self._scorers(users):
+            scores[rows] = scorer.pairs(users[rows], items[rows])
         return pairs.assign(score=scores)
 
     def neighbours(self, users: Ids | None = None, k: int = 10) -> pd.DataFrame:
@@ -113,26 +103,20 @@ class Model(ABC):
         return rows.assign(**{name: self.graph.user_ids[rows[name].to_numpy()] for name in ("user", "neighbour")})
 
     @abstractmethod
-    def _fit(self, graph: SignedGraph) -> Mask:
-        """Learn, and flag the users about whom there is evidence. The others get the overall list."""
-
-    @abstractmethod
-    def _scores(self, users: Ints) -> Floats:
-        """Users by items, with one more column for an unknown item. Called from several threads."""
+    def _fit(self, graph: SignedGraph) -> tuple[Scorer, Mask]:
+        """Learn. Return the scorer, and flags for the users about whom there is evidence."""
 
     @abstractmethod
     def _reasons(self, users: Ints, items: Ints) -> list[str]:
         """Why each item is recommended to each user. A reason names no person."""
 
-    @abstractmethod
     def _nearest(self, k: int) -> tuple[Ints, Ints, Floats]:
         """(user, neighbour, similarity), nearest first for each user. More than k for a user may be returned."""
+        return np.zeros(0, int), np.zeros(0, int), np.zeros(0)
 
-    def _all_scores(self, users: Ints) -> Floats:
-        informed = self._informed[users]
-        scores = np.empty((len(users), len(self._overall_scores)))
-        scores[informed], scores[~informed] = self._scores(users[informed]), self._overall_scores
-        return scores.round(SCORE_DECIMALS, out=scores)
+    def _scorers(self, users: Ints) -> list[tuple[Scorer, Mask]]:
+        """Who scores which of these users: those with no evidence get the overall list."""
+        return [(self._scorer, self._informed[users]), (self._overall, ~self._informed[users])]
 
     def _liked(self, items: Ints) -> list[str]:
         return [f"liked by {counted(fans, 'person', 'people')}" for fans in self._fans[items].tolist()]
@@ -153,11 +137,6 @@ class Model(ABC):
         if deny is not None:
             barred |= self.graph.item_ids.isin(_as_ids(deny))
         return barred
-
-
-def require_count(name: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < 1:
-        raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}.")
 
 
 def _as_ids(ids: Ids) -> "pd.Index[Any]":

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from itertools import pairwise
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -17,7 +21,13 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # the cores that this process may use, unless that variable is set
+PARALLEL_FROM = 20_000  # operations on a row; for fewer, threads cost more than they save
 BLOCK_CELLS = 1 << 19  # 4 MB of floats, which stays in the cache between the steps that pass over a block
+_OPTIONS = {
+    **dict.fromkeys(["nogil", "cache", "no_cfunc_wrapper"], True),
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract"},
+}
 
 
 def kernel(function: F) -> F:
@@ -26,14 +36,42 @@ def kernel(function: F) -> F:
     Sums may be reordered so that they vectorise; NaN and infinity keep their meaning. The cache notices
     edits to the kernel's own file only: after changing a kernel that another file calls, delete `__pycache__`.
     """
-    options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-    return cast(F, numba.njit(function, no_cfunc_wrapper=True, **options))
+    return cast(F, numba.njit(function, **_OPTIONS))
+
+
+def bare_kernel(function: F) -> F:
+    """A kernel that makes no array, and so need not count references to them at every call that it makes."""
+    return cast(F, numba.njit(function, _nrt=False, forceinline=True, **_OPTIONS))
 
 
 def spread(function: Callable[[T], R], parts: Iterable[T]) -> Iterator[R]:
     """`map`, on threads."""
     with ThreadPoolExecutor(THREADS) as pool:
         yield from pool.map(function, parts)
+
+
+def in_parts(work: Callable[[int, int], object], size: int, cost: int) -> None:
+    """Call `work(start, end)` on ranges that cover `size` rows: on threads, if `cost` row operations repay them."""
+    if cost < PARALLEL_FROM:
+        work(0, size)
+    else:
+        list(spread(lambda ends: work(*ends), pairwise(np.linspace(0, size, 4 * THREADS + 1).astype(int).tolist())))
+
+
+def blas_threads(count: int) -> AbstractContextManager[object]:
+    """Limit the threads of the linear algebra libraries, whose idle ones spin and would starve ours."""
+    return cast(AbstractContextManager[object], _libraries().limit(limits=count, user_api="blas"))
+
+
+@cache
+def _libraries() -> Any:
+    return ThreadpoolController()
+
+
+def joined(parts: list[tuple[Ints, Ints, Floats]]) -> tuple[Ints, Ints, Floats]:
+    """Put together the rows, columns and values that several blocks gave."""
+    rows, columns, values = map(np.concatenate, zip(*parts, strict=True))
+    return rows, columns, values
 
 
 def blocks(rows: Ints, width: int) -> list[Ints]:

@@ -1,17 +1,14 @@
 """Run a model on a Store: read the graph, fit, and write the results back."""
 
 import dataclasses
-from collections.abc import Mapping
-from typing import Any
 
-from signrec.graph import InputError, Store
+from signrec.graph import Store
 from signrec.graph.progress import log, progress
 
-from .model import Model, require_count
-from .sibrank import SibRank
+from .model import Model
+from .registry import make_model
+from .settings import require_count
 
-MODELS: dict[str, type[Model]] = {model.name: model for model in (SibRank,)}
-DEFAULT_MODEL = SibRank.name
 NEIGHBOURS = 10
 CHUNK_ROWS = 500_000  # of results held in memory at once
 
@@ -25,27 +22,11 @@ class RunReport:
     short_lists: int
 
 
-def make_model(name: str | None = None, settings: Mapping[str, Any] | None = None) -> Model:
-    """A model by its name. A setting may be given as text, as on the command line."""
-    name = (name or DEFAULT_MODEL).lower()
-    if name not in MODELS:
-        raise InputError(f"There is no model {name!r}. The models are: {', '.join(MODELS)}.")
-    defaults, values = dataclasses.asdict(MODELS[name]()), {}
-    for key, value in (settings or {}).items():
-        if key not in defaults:
-            raise InputError(f"{name} has no setting {key!r}. Its settings are: {', '.join(defaults) or 'none'}.")
-        try:
-            values[key] = type(defaults[key])(value) if isinstance(value, str) else value
-        except ValueError:
-            raise InputError(f"{key} must be a number like {defaults[key]}, not {value!r}.") from None
-    return MODELS[name](**values)
-
-
 def run(
     store: Store, dataset: str, model: Model | None = None, top: int = 20, include_known: bool = False
 ) -> RunReport:
     """Fit a model on a dataset, and replace its RECOMMENDED and NEIGHBOUR edges for every user."""
-    require_count("top", top)
+    require_count("top", top, high=1_000_000)
     model = model or make_model()
     lists = neighbours = full = 0
     with store.run(dataset, model.name, dataclasses.asdict(model), top=top, includeKnown=include_known) as target:

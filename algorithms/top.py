@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from .parallel import Floats, Ints, kernel
+from .parallel import Floats, Ints, bare_kernel
+
+RUN = 64  # cells that one vectorised test passes over when none of them can enter
 
 
 def top(values: Floats, ties: Floats, k: int) -> tuple[Ints, Ints, Ints]:
@@ -13,12 +15,12 @@ def top(values: Floats, ties: Floats, k: int) -> tuple[Ints, Ints, Ints]:
     """
     columns = np.full((len(values), min(k, values.shape[1])), -1)
     if columns.size:
-        _select(values, np.broadcast_to(ties, values.shape), columns)
+        _select(np.ascontiguousarray(values), np.broadcast_to(ties, values.shape), columns)
     rows, places = np.nonzero(columns >= 0)
     return rows, columns[rows, places], places + 1
 
 
-@kernel
+@bare_kernel
 def _select(values: Floats, ties: Floats, columns: Ints) -> None:
     """Keep each row's best columns in a heap with the worst on top, then sort the heap in place."""
     for row in range(len(values)):
@@ -31,15 +33,19 @@ def _select(values: Floats, ties: Floats, columns: Ints) -> None:
             column += 1
         for slot in range(size // 2 - 1, -1, -1):
             _sink(value, tie, heap, size, slot, heap[slot])
-        for later in range(column, len(value)):
-            if value[later] >= value[heap[0]] and _worse(value, tie, heap[0], later):
-                _sink(value, tie, heap, size, np.int64(0), later)
+        for start in range(column, len(value), RUN):
+            run, lowest, entering = value[start : start + RUN], value[heap[0]], False
+            for cell in range(len(run)):
+                entering |= run[cell] >= lowest
+            for later in range(start, start + entering * len(run)):
+                if value[later] >= value[heap[0]] and _worse(value, tie, heap[0], later):
+                    _sink(value, tie, heap, size, np.int64(0), later)
         for end in range(size - 1, 0, -1):
             moved, heap[end] = heap[end], heap[0]
             _sink(value, tie, heap, end, np.int64(0), moved)
 
 
-@kernel
+@bare_kernel
 def _sink(value: Floats, tie: Floats, heap: Ints, size: int, slot: int | np.int64, column: int) -> None:
     while 2 * slot + 1 < size:
         child = 2 * slot + 1
@@ -51,7 +57,7 @@ def _sink(value: Floats, tie: Floats, heap: Ints, size: int, slot: int | np.int6
     heap[slot] = column
 
 
-@kernel
+@bare_kernel
 def _worse(value: Floats, tie: Floats, a: int, b: int) -> bool:
     if value[a] != value[b]:
         return bool(value[a] < value[b])

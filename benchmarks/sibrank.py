@@ -7,7 +7,7 @@ from scipy.linalg import lapack
 from signrec.algorithms.inference import infer
 from signrec.algorithms.network import preference_network
 from signrec.algorithms.parallel import blocks, spread
-from signrec.algorithms.srank import SRank
+from signrec.algorithms.similarity import SRank
 
 from timing import best_of, compare, data_folder, movielens, timed
 

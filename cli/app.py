@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from . import datasets, db, demo, export, load, recommend, run, score
+from . import datasets, db, demo, evaluate, export, load, recommend, run, score
 from .output import say
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ for command in (
     recommend.neighbours,
     score.score,
     export.export,
+    evaluate.evaluate,
     datasets.datasets,
     datasets.drop,
 ):

@@ -30,6 +30,13 @@ Encoding = Annotated[str | None, typer.Option(help="The text's encoding, such as
 ShareLabels = Annotated[bool, typer.Option("--share-labels", help="Go ahead in a database that uses our labels.")]
 
 
+def assignments(settings: list[str] | None) -> dict[str, str]:
+    """What the --set options say."""
+    if wrong := [setting for setting in settings or [] if "=" not in setting]:
+        raise typer.BadParameter(f"{wrong[0]!r} should be KEY=VALUE.", param_hint="--set")
+    return dict(setting.split("=", 1) for setting in settings or [])
+
+
 @contextmanager
 def opened(dataset: str | None) -> Iterator[tuple["Store", str]]:
     from signrec.graph import Store

@@ -23,13 +23,13 @@ def say(message: str) -> None:
 
 
 def show(rows: "pd.DataFrame", form: Format | None, output: Path | None = None) -> None:
+    from signrec.graph.csv_text import with_iso_times, write_csv
     from signrec.graph.progress import counted
     from signrec.loaders.sources import COMPRESSED
 
     form = form or (Format.json if output and ".json" in map(str.lower, output.suffixes) else Format.csv)
-    times = rows.select_dtypes("datetimetz")
-    rows = rows.assign(**{str(name): _iso(times[name]) for name in times})
-    write = {Format.table: _table, Format.csv: _csv, Format.json: _json}[form]
+    rows = with_iso_times(rows)
+    write = {Format.table: _table, Format.csv: write_csv, Format.json: _json}[form]
     if output is None:
         if hasattr(sys.stdout, "reconfigure"):
             encoding = None if form is Format.table else "utf-8"
@@ -39,15 +39,6 @@ def show(rows: "pd.DataFrame", form: Format | None, output: Path | None = None) 
     with COMPRESSED.get(output.suffix.lower(), open)(output, "wt", encoding="utf-8", newline="\n") as file:
         write(rows, file)
     say(f"Wrote {counted(len(rows), 'row')} to {output}.")
-
-
-def _iso(times: "pd.Series[pd.Timestamp]") -> "pd.Series[str]":
-    import numpy as np
-    import pandas as pd
-
-    instants = times.to_numpy("datetime64[ms]")
-    text = np.datetime_as_string(instants, "ms" if times.dt.microsecond.any() else "s", "UTC")
-    return pd.Series(text, times.index, object).where(times.notna())
 
 
 def _table(rows: "pd.DataFrame", file: TextIO) -> None:
@@ -66,22 +57,6 @@ def _table(rows: "pd.DataFrame", file: TextIO) -> None:
         gaps = (" " * (width - cell_len(cell)) for cell in cells)
         columns.append([gap + cell if numeric else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
     file.writelines("  ".join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
-
-
-def _csv(rows: "pd.DataFrame", file: TextIO) -> None:
-    from signrec.graph.progress import printable
-    from signrec.loaders.formulas import guard
-
-    def safe(value: object) -> str:
-        return printable(guard(str(value))) if file.isatty() else guard(str(value))
-
-    texts = {
-        str(name): column.map({value: safe(value) for value in column.dropna().unique()})
-        for name, column in rows.select_dtypes(exclude="number").items()
-    }
-    # With this line ending, a carriage return inside a value gets quoted.
-    ending = "\r\n" if any("\r" in "".join(column.dropna().unique()) for column in texts.values()) else "\n"
-    rows.assign(**texts).to_csv(file, index=False, lineterminator=ending)
 
 
 def _json(rows: "pd.DataFrame", file: TextIO) -> None:

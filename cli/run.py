@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import Dataset, opened
+from .options import Dataset, assignments, opened
 from .output import say
 
 if TYPE_CHECKING:
@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 def run(
     dataset: Dataset = None,
-    model: Annotated[str | None, typer.Option(help="Default: sibrank.", metavar="NAME")] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(help="sibrank (the default), ltrw, ltrw-star, eigenrank, popular or item-mean.", metavar="NAME"),
+    ] = None,
     top: Annotated[int, typer.Option(help="The length of each list.", min=1, max=1_000_000, metavar="N")] = 20,
     include_known: Annotated[bool, typer.Option("--include-known", help="Also list rated and compared items.")] = False,
     settings: Annotated[list[str] | None, typer.Option("--set", help="A model's setting.", metavar="KEY=VALUE")] = None,
@@ -26,9 +29,7 @@ def run(
     """
     from signrec.algorithms import make_model
 
-    if wrong := [setting for setting in settings or [] if "=" not in setting]:
-        raise typer.BadParameter(f"{wrong[0]!r} should be KEY=VALUE.", param_hint="--set")
-    chosen = make_model(model, dict(setting.split("=", 1) for setting in settings or []))
+    chosen = make_model(model, assignments(settings))
     with opened(dataset) as (store, name):
         run_and_report(store, name, chosen, top, include_known)
 

@@ -12,11 +12,11 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from signrec.graph import InputError
+from signrec.graph.csv_text import unguard
 from signrec.graph.progress import counted, log, progress
 from signrec.graph.tables import KINDS, check
 
 from .doubts import doubts
-from .formulas import unguard
 from .layout import Layout, find_layout, is_comment
 from .numbers import NO_VALUE, SIGNS, respell
 from .sources import Source, file_source

@@ -86,3 +86,47 @@ def inference(graph, similarities):
     items = np.unique(np.concatenate([graph.edges["ratings"]["item"], choices["first"], choices["second"]]))
     tables = psi(preferences(graph), len(graph.users), len(graph.items))[:, items][:, :, items]
     return items, walk_ranks(np.tensordot(similarities, tables, 1) / abs(similarities).sum()) * len(items)
+
+
+def surrogate(users, items, relevant, friends, foes, i, x, y):
+    """LTRW's Eq. 3, as the user's own term and the social term P of Eq. 7.
+
+    `relevant[j]` lists j's relevant items. `friends[i]` and `foes[i]` map a person to their weight.
+    """
+
+    def influence(people):
+        terms = [
+            w * np.mean([users[j] @ (items[v] - items[y]) for v in relevant[j]])
+            for j, w in people.items()
+            if relevant[j]
+        ]
+        return sum(terms) / len(people) if people else 0.0
+
+    return users[i] @ (items[x] - items[y]), influence(friends[i]) - influence(foes[i])
+
+
+def weighting_loss(links, trust, users, own, bridge, sparsity, l2=1e-4):
+    """LTRW's Eq. 12 for trust and Eq. 20 for distrust. `links` is rows of source, target, weight."""
+
+    def s(product):
+        return 1 / (1 + np.exp(-product))
+
+    loss = l2 * (users**2).sum() + l2 * (own**2).sum() + sparsity * abs(bridge).sum()
+    for i, j, weight in links:
+        alike, across = s(users[i] @ users[j]), s(users[i] @ bridge @ own[j])
+        loss += weight * (-np.log(alike) - np.log(across) if trust else alike + across)
+        loss += weight * -np.log(s(own[i] @ own[j]))
+    return loss
+
+
+def finite_differences(loss, values, step=1e-6):
+    """The gradient of `loss()` by the array `values`, which it reads."""
+    gradient = np.zeros_like(values)
+    for cell in np.ndindex(values.shape):
+        kept = values[cell]
+        values[cell] = kept + step
+        above = loss()
+        values[cell] = kept - step
+        gradient[cell] = (above - loss()) / (2 * step)
+        values[cell] = kept
+    return gradient

@@ -1,14 +1,15 @@
 """A model's results in the graph: RECOMMENDED and NEIGHBOUR edges, and the Run that made them."""
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import time
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..signed_graph import SignedGraph
 from .database import Database, Transaction
 from .edges import BATCH_ROWS, FIND, Edge
 from .writer import Writer, rows_between_commits
@@ -23,24 +24,44 @@ _FIELDS = {
 _FIELDS[OVERALL] = _FIELDS[RECOMMENDED]
 
 
-@contextmanager
-def record_run(writer: Writer, model: str, settings: Mapping[str, Any], **facts: Any) -> Iterator[None]:
-    """Keep a Run node, which has `finished` once the block has. Only then does it replace the model's last one."""
-    run = "(run:Run {dataset: $dataset, model: $model, id: $id})"
-    key = {"model": model, "id": writer.claim["token"]}
-    writer.run(
-        f"CREATE {run} SET run += $facts, run.settings = $settings, run.started = datetime()",
-        settings=json.dumps(dict(settings), default=np.generic.item),
-        facts=facts,
-        **key,
-    )
-    yield
-    writer.run(
-        f"""MATCH {run} SET run.finished = datetime()
-        WITH run MATCH (old:Run {{dataset: $dataset, model: $model}}) WHERE old <> run AND COUNT {{ (old)--() }} = 0
-        DELETE old""",
-        **key,
-    )
+class Run:
+    """A run in progress: the graph to fit on, and where its results go.
+
+    Its node is made with the first result, so a fit that fails leaves nothing, and a run that is cut short
+    while it writes leaves a Run without `finished`.
+    """
+
+    def __init__(
+        self, writer: Writer, graph: SignedGraph, model: str, settings: Mapping[str, Any], facts: Mapping[str, Any]
+    ) -> None:
+        self.graph, self._writer, self._model, self._start = graph, writer, model, time.monotonic()
+        self._facts = {**facts, "settings": json.dumps(dict(settings), default=np.generic.item)}
+
+    def write(self, users: "pd.Index[str]", recommendations: pd.DataFrame, neighbours: pd.DataFrame) -> None:
+        """Replace these users' edges with the rows of a model's `recommend` and `neighbours`."""
+        self._record()
+        write_lists(self._writer, self._model, users, recommendations, neighbours)
+
+    def write_overall(self, overall: pd.DataFrame) -> None:
+        self._record()
+        rows = {OVERALL: overall.rename(columns={"item": "end"}).assign(start=(dataset := self._writer.dataset))}
+        self._writer.write(lambda tx: _replace(tx, dataset, self._model, [dataset], rows))
+
+    def finish(self) -> None:
+        """Only now does the node replace that of the model's last run."""
+        self._record("""SET run.finished = datetime()
+            WITH run MATCH (old:Run {dataset: $dataset, model: $model}) WHERE old <> run AND COUNT { (old)--() } = 0
+            DELETE old""")
+
+    def _record(self, then: str = "") -> None:
+        self._writer.run(
+            f"""MERGE (run:Run {{dataset: $dataset, model: $model, id: $id}})
+            ON CREATE SET run += $facts, run.started = datetime() - duration({{seconds: $seconds}}) {then}""",
+            model=self._model,
+            id=self._writer.claim["token"],
+            facts=self._facts,
+            seconds=time.monotonic() - self._start,
+        )
 
 
 def last_run(database: Database, dataset: str, model: str | None) -> dict[str, Any] | None:
@@ -72,11 +93,6 @@ def write_lists(
         writer.write(lambda tx: _replace(tx, writer.dataset, model, ids.tolist(), rows))
 
     writer.each(replace, (users[start : start + size] for start in range(0, len(users), size)))
-
-
-def write_overall(writer: Writer, model: str, overall: pd.DataFrame) -> None:
-    rows = {OVERALL: overall.rename(columns={"item": "end"}).assign(start=writer.dataset)}
-    writer.write(lambda tx: _replace(tx, writer.dataset, model, [writer.dataset], rows))
 
 
 def _replace(tx: Transaction, dataset: str, model: str, keys: list[str], rows: dict[Edge, pd.DataFrame]) -> None:

@@ -118,14 +118,14 @@ class Store:
             datasets.drop(writer)
 
     @contextmanager
-    def run(self, dataset: str, model: str, settings: Mapping[str, Any], **facts: Any) -> Iterator["Run"]:
+    def run(self, dataset: str, model: str, settings: Mapping[str, Any], **facts: Any) -> Iterator[results.Run]:
         """Claim a dataset, read it, and record a Run that finishes when the block does."""
         datasets.require(self._database, dataset)
         with self._claim(dataset) as writer:
-            graph = self.read(dataset)
-            with results.record_run(writer, model, settings, **facts):
-                yield Run(writer, model, graph)
-            refresh_view(writer, graph)
+            run = results.Run(writer, self.read(dataset), model, settings, facts)
+            yield run
+            run.finish()
+            refresh_view(writer, run.graph)
 
     def last_run(self, dataset: str, model: str | None = None) -> dict[str, Any] | None:
         """The properties of the last finished Run, of one model or of any."""
@@ -153,17 +153,3 @@ class Store:
     def _claim(self, dataset: str, share_labels: bool = False) -> AbstractContextManager[Writer]:
         datasets.create(self._database, dataset, share_labels)
         return claim(self._database, dataset)
-
-
-class Run:
-    """A run in progress: the graph to fit on, and where its results go."""
-
-    def __init__(self, writer: Writer, model: str, graph: SignedGraph) -> None:
-        self._writer, self._model, self.graph = writer, model, graph
-
-    def write(self, users: "pd.Index[str]", recommendations: pd.DataFrame, neighbours: pd.DataFrame) -> None:
-        """Replace these users' edges with the rows of a model's `recommend` and `neighbours`."""
-        results.write_lists(self._writer, self._model, users, recommendations, neighbours)
-
-    def write_overall(self, overall: pd.DataFrame) -> None:
-        results.write_overall(self._writer, self._model, overall)

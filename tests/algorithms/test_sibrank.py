@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 
-from signrec.algorithms import SibRank
+from signrec.algorithms import EigenRank, SibRank
 from signrec.graph import InputError
 from signrec.loaders import sample
 
@@ -35,6 +35,13 @@ def test_it_learns_from_either_kind_of_preference(given):
     listed = SibRank().fit(graph(**given)).recommend("a")
     assert list(listed["item"]) == ["good", "bad"]
     assert listed["score"][0] > listed["score"][1]
+
+
+def test_eigenrank_hears_only_those_with_a_shared_pair_and_sibrank_their_foes_too():
+    network = graph(choices="a,x,y  b,y,x b,v,w  c,w,v c,p,q")
+    assert list(EigenRank().fit(network).neighbours("a")["neighbour"]) == ["b"]
+    assert list(SibRank().fit(network).neighbours("a")["neighbour"]) == ["c", "b"]
+    assert EigenRank().fit(network).recommend("a")["item"][0] == "w"
 
 
 def test_only_the_neighbourhood_votes():

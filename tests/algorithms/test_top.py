@@ -5,7 +5,7 @@ from hypothesis.extra.numpy import arrays
 
 from signrec.algorithms.top import top
 
-shapes = st.shared(st.tuples(st.integers(0, 4), st.integers(0, 30)))
+shapes = st.shared(st.tuples(st.integers(0, 4), st.sampled_from([0, 1, 5, 30, 150])))
 
 
 @given(

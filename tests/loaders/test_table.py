@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from signrec.graph import InputError, SignedGraph
+from signrec.graph.csv_text import guard
 from signrec.loaders import read_table, table
-from signrec.loaders.formulas import guard
 
 from support import real
 

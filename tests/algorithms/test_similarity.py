@@ -1,3 +1,4 @@
+import threading
 from types import SimpleNamespace
 
 import numpy as np
@@ -6,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from signrec.algorithms import srank as module
+from signrec.algorithms import overlap as module
 from signrec.algorithms.network import preference_network
-from signrec.algorithms.srank import SRank
+from signrec.algorithms.similarity import Kendall, SRank, _invert
 from signrec.graph import SignrecError
 from signrec.loaders import sample
 
@@ -51,6 +52,26 @@ def test_it_equals_algorithm_2_on_a_graph_with_many_holders_of_each_pair():
     np.testing.assert_allclose(srank(network), expected, atol=1e-9)
 
 
+@given(graphs())
+def test_kendall_is_agreements_less_disagreements_over_shared_pairs(network):
+    users = len(network.users)
+    signs = reference.adjacency(reference.preferences(network), users).toarray()[:users]
+    expected = signs @ signs.T / np.maximum(abs(signs) @ abs(signs).T, 1)
+    np.fill_diagonal(expected, np.nan)
+    np.testing.assert_allclose(Kendall(preference_network(network)).between(np.arange(users)), expected, atol=1e-12)
+
+
+def test_other_threads_run_while_a_matrix_is_inverted():
+    """The writer's claim is renewed from a thread. Seeing the matrix half done shows that the GIL is free."""
+    matrix = np.asfortranarray(np.eye(3000) * 4 + 1e-4)
+    inverting = threading.Thread(target=_invert, args=(matrix, b"L"))
+    inverting.start()
+    seen = set()
+    while inverting.is_alive():
+        seen.add(tuple(matrix.diagonal()[[0, -1]].round().tolist()))
+    assert (2, 4) in seen
+
+
 def test_a_stated_choice_overrides_the_ratings():
     assert srank(graph(ratings="a,x,5 a,y,1 b,x,5 b,y,1", choices="b,y,x"))[0, 1] == pytest.approx(-1)
 
@@ -91,5 +112,5 @@ def test_the_complete_layer_in_neo4j_gives_the_same_srank_as_the_ratings(store, 
 def test_more_users_than_memory_holds_are_refused_with_an_estimate(monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2e9))
     rows = " ".join(f"{user},x,y" for user in range(20_000))
-    with pytest.raises(SignrecError, match=r"3\.2 GB for the 20,000 users"):
+    with pytest.raises(SignrecError, match=r"20,000 users .* 3\.2 GB"):
         SRank(preference_network(graph(choices=rows)))

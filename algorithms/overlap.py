@@ -1,97 +1,54 @@
-"""SRank (SibRank, Eq. 1-7) between all users at once, exactly.
+"""How the preferences of every two users overlap, computed without listing a pair of items."""
 
-The sum and the difference of Eq. 4 and 5 are two linear systems, and the preference nodes drop out of both.
-With B the users-by-preferences signs, and Du and Dp the degrees of users and preferences:
-
-    SRank = (Du - α² B Dp⁻¹ Bᵀ)⁻¹ ⊘ (Du - α² |B| Dp⁻¹ |B|ᵀ)⁻¹        (⊘ divides element by element)
-"""
+from typing import NamedTuple
 
 import numpy as np
 import psutil
-from scipy.linalg import lapack
-from threadpoolctl import ThreadpoolController
 
 from signrec.graph import SignrecError
 
 from .network import Network, preferences, starts
-from .parallel import THREADS, Floats, Ints, blocks, kernel, spread
-from .top import top
-
-SIMILARITY_DECIMALS = 5  # sparse data gives many values that are ±1 up to rounding
-NOISE_DECIMALS = 12  # so that an exact 0 stays 0, and Eq. 11 never divides noise by noise
-
-_blas = ThreadpoolController()
+from .parallel import THREADS, Floats, Ints, kernel, spread
 
 
-class SRank:
-    """The similarity of every two users of a network."""
+class Overlap(NamedTuple):
+    """Du - B W Bᵀ and Du - |B| W |B|ᵀ, where B is the users-by-preferences signs and Du the users' degrees.
 
-    def __init__(self, network: Network, damping: float = 0.85) -> None:
-        entries = np.argsort(network.place, kind="stable")
-        item_start = starts(network.place, len(network.item_at))
-        shares = spread(lambda part: _sharing(network, entries, item_start, part, THREADS), range(THREADS))
-        #: The users who hold a preference that someone else holds too. Nobody can reach the others.
-        self.users = np.flatnonzero(np.any(list(shares), axis=0))
-        self._slot = np.full(len(network.user_start) - 1, -1)
-        self._slot[self.users] = np.arange(size := len(self.users))
+    Both are symmetric, so they share one array: a triangle each, a row apart.
+    """
 
-        # Both matrices are symmetric, so they share one array: a triangle each, a row apart.
-        _require_memory(size)
-        both = np.zeros((size + 1, size))
-        self._signed, self._unsigned, self._degree = both[:-1], both[1:], np.zeros(size)
-        entries = entries[self._slot[network.user[entries]] >= 0]
-        item_start = starts(network.place[entries], len(network.item_at))
-        system = self._signed, self._unsigned, self._degree, damping
-        list(
-            spread(lambda part: _fill(network, entries, item_start, self._slot, *system, part, THREADS), range(THREADS))
-        )
-        if size:
-            with _blas.limit(limits=THREADS):
-                _invert(self._signed.T, lower=True)
-                _invert(self._unsigned.T, lower=False)
+    users: Ints  # who hold a preference that someone else holds too; the others would only add to the diagonal
+    signed: Floats  # valid on and above the diagonal
+    unsigned: Floats  # valid on and below the diagonal
+    degree: Floats
 
-    def between(self, users: Ints) -> Floats:
-        """SRank from each of `users` to every user, with NaN for oneself and for anyone unreachable."""
-        values, slots = np.full((len(users), len(self._slot)), np.nan), self._slot[users]
-        values[np.ix_(slots >= 0, self.users)] = self._rows(slots[slots >= 0])[0]
-        return values
 
-    def nearest(self, k: int) -> tuple[Ints, Ints, Floats]:
-        """Return (user, neighbour, SRank) for each user's k nearest, ordered by user and then nearest first.
+def overlap(network: Network, weight_of: Floats) -> Overlap:
+    """`weight_of[n]` is the weight in W of a preference that n users hold."""
+    entries = np.argsort(network.place, kind="stable")
+    item_start = starts(network.place, len(network.item_at))
+    shares = spread(lambda part: _sharing(network, entries, item_start, part, THREADS), range(THREADS))
+    users, slot = np.flatnonzero(np.any(list(shares), axis=0)), np.full(len(network.user_start) - 1, -1)
+    slot[users] = np.arange(size := len(users))
 
-        Equal similarities go by how much of the user's walk reaches the neighbour, S⁺ + S⁻, and then by id.
-        """
-
-        def of_block(slots: Ints) -> tuple[Ints, Ints, Floats]:
-            values, mass = self._rows(slots)
-            rows, columns, _ = top(values.round(SIMILARITY_DECIMALS), mass, k)
-            return self.users[slots[rows]], self.users[columns], values[rows, columns].round(NOISE_DECIMALS)
-
-        found = spread(of_block, blocks(np.arange(len(self.users)), len(self.users)))
-        users, neighbours, values = map(np.concatenate, zip(*found, strict=True))
-        return users, neighbours, values
-
-    def _rows(self, slots: Ints) -> tuple[Floats, Floats]:
-        values, mass = np.empty((2, len(slots), len(self.users)))
-        _divide(self._signed, self._unsigned, self._degree, slots, values, mass)
-        return values, mass
+    _require_memory(size)
+    both = np.zeros((size + 1, size))
+    sums = both[:-1], both[1:], np.zeros(size)
+    entries = entries[slot[network.user[entries]] >= 0]
+    item_start = starts(network.place[entries], len(network.item_at))
+    list(
+        spread(lambda part: _fill(network, entries, item_start, slot, *sums, weight_of, part, THREADS), range(THREADS))
+    )
+    return Overlap(users, *sums)
 
 
 def _require_memory(users: int) -> None:
     needed, free = 8 * users**2, psutil.virtual_memory().available
     if needed > free:
         raise SignrecError(
-            f"SibRank needs {needed / 1e9:.1f} GB for the {users:,} users who share preferences, and "
-            f"{free / 1e9:.1f} GB is free. Use a machine with more memory, or a dataset with fewer users."
+            f"Comparing the {users:,} users who share preferences needs {needed / 1e9:.1f} GB, and "
+            f"{free / 1e9:.1f} GB is free. Use a machine with more memory, or the model ltrw."
         )
-
-
-def _invert(matrix: Floats, lower: bool) -> None:
-    """Invert a positive definite matrix in place, touching one triangle only."""
-    _, failed = lapack.dpotrf(matrix, lower=lower, clean=False, overwrite_a=True)
-    if failed:
-        raise SignrecError("SRank cannot be solved with a damping this close to 1. Set a lower one.")
-    lapack.dpotri(matrix, lower=lower, overwrite_c=True)
 
 
 @kernel
@@ -148,7 +105,7 @@ def _fill(
     signed: Floats,
     unsigned: Floats,
     degree: Floats,
-    damping: float,
+    weight_of: Floats,
     part: int,
     parts: int,
 ) -> None:
@@ -182,7 +139,7 @@ def _fill(
                 continue
             count, returns = 0, 0.0
             for edge in range(start[row], start[row + 1]):
-                weight = damping**2 / holders[rivals[edge]]
+                weight = weight_of[holders[rivals[edge]]]
                 returns += weight
                 held[count], weights[count] = line[rivals[edge]], weight * signs[edge]
                 count += held[count] > 0
@@ -216,14 +173,3 @@ def _add_lines(block: Ints, lines: Ints, weights: Floats, count: int, split: int
             sums[v] += wa * block[a, v] + wb * block[b, v] + wc * block[c, v] + wd * block[d, v]
         for v in range(middle):
             sums[v] += abs(wa * block[a, v]) + abs(wb * block[b, v]) + abs(wc * block[c, v]) + abs(wd * block[d, v])
-
-
-@kernel
-def _divide(signed: Floats, unsigned: Floats, degree: Floats, slots: Ints, values: Floats, mass: Floats) -> None:
-    """Eq. 7 for some rows, and S⁺ + S⁻ up to a constant. Between components, the inverses are exactly 0."""
-    for other in range(len(degree)):
-        for row in range(len(slots)):
-            low, high = min(slots[row], other), max(slots[row], other)
-            reach = unsigned[high, low]
-            values[row, other] = signed[low, high] / reach if reach > 0 and low != high else np.nan
-            mass[row, other] = np.float32(reach * degree[other])  # rounded, so that equal users tie

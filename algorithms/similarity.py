@@ -1,0 +1,113 @@
+"""How alike every two users are: by SRank, and by Kendall's correlation."""
+
+import ctypes
+
+import numpy as np
+import scipy.linalg.cython_lapack  # noqa: F401 (loaded now, so that `blas_threads` finds its library)
+from numba.extending import get_cython_function_address
+
+from signrec.graph import SignrecError
+
+from .network import Network
+from .overlap import Overlap, overlap
+from .parallel import THREADS, Floats, Ints, blas_threads, blocks, joined, kernel, spread
+from .top import top
+
+SIMILARITY_DECIMALS = 5  # sparse data gives many values that are ±1 up to rounding
+NOISE_DECIMALS = 12  # so that an exact 0 stays 0, and Eq. 11 never divides noise by noise
+_LAPACK_ROUTINE = ctypes.CFUNCTYPE(None, ctypes.c_char_p, *[ctypes.c_void_p] * 4)
+
+
+class Similarity:
+    """One symmetric matrix divided by another, element by element."""
+
+    def __init__(self, network: Network, matrices: Overlap) -> None:
+        self._matrices, self._users = matrices, matrices.users
+        self._slot = np.full(len(network.user_start) - 1, -1)
+        self._slot[self._users] = np.arange(len(self._users))
+
+    def between(self, users: Ints) -> Floats:
+        """From each of `users` to every user, with NaN for oneself and for anyone unreachable."""
+        values, slots = np.full((len(users), len(self._slot)), np.nan), self._slot[users]
+        values[np.ix_(slots >= 0, self._users)] = self._rows(slots[slots >= 0])[0]
+        return values
+
+    def nearest(self, k: int) -> tuple[Ints, Ints, Floats]:
+        """Return (user, neighbour, similarity) for each user's k nearest, ordered by user and then nearest first."""
+
+        def of_block(slots: Ints) -> tuple[Ints, Ints, Floats]:
+            values, ties = self._rows(slots)
+            rows, columns, _ = top(values.round(SIMILARITY_DECIMALS), ties, k)
+            return self._users[slots[rows]], self._users[columns], values[rows, columns].round(NOISE_DECIMALS)
+
+        return joined(list(spread(of_block, blocks(np.arange(len(self._users)), len(self._users)))))
+
+    def _rows(self, slots: Ints) -> tuple[Floats, Floats]:
+        """Some users' similarities, and what decides between equal ones."""
+        values, mass = np.empty((2, len(slots), len(self._users)))
+        _divide(*self._matrices[1:], slots, values, mass)
+        return values, mass
+
+
+class SRank(Similarity):
+    """SRank (SibRank, Eq. 1-7) between all users at once, exactly.
+
+    The sum and the difference of Eq. 4 and 5 are two linear systems, and the preference nodes drop out of both.
+    With B the users-by-preferences signs, and Du and Dp the degrees of users and preferences:
+
+        SRank = (Du - α² B Dp⁻¹ Bᵀ)⁻¹ ⊘ (Du - α² |B| Dp⁻¹ |B|ᵀ)⁻¹        (⊘ divides element by element)
+
+    Of two equally alike, the nearer is the one whom more of the user's walk reaches, S⁺ + S⁻; then the first by id.
+    """
+
+    def __init__(self, network: Network, damping: float = 0.85) -> None:
+        matrices = overlap(network, damping**2 / np.arange(len(network.user_start)).clip(1))
+        if len(matrices.users):
+            with blas_threads(THREADS):
+                _invert(matrices.signed.T, b"L")
+                _invert(matrices.unsigned.T, b"U")
+        super().__init__(network, matrices)
+
+
+class Kendall(Similarity):
+    """Agreements less disagreements, over the pairs of items that both users order: B Bᵀ ⊘ |B| |B|ᵀ.
+
+    As in EigenRank, users with no such pair have the similarity 0, and how many pairs there are counts for nothing.
+    """
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network, overlap(network, np.ones(len(network.user_start))))
+
+    def between(self, users: Ints) -> Floats:
+        values = np.nan_to_num(super().between(users), copy=False)
+        values[np.arange(len(users)), users] = np.nan
+        return values
+
+    def _rows(self, slots: Ints) -> tuple[Floats, Floats]:
+        values = np.nan_to_num(super()._rows(slots)[0], copy=False)
+        values[np.arange(len(slots)), slots] = np.nan
+        return values, np.zeros(len(self._users))
+
+
+def _invert(matrix: Floats, triangle: bytes) -> None:
+    """Invert a positive definite matrix, in Fortran order, in place. Only the triangle b"L" or b"U" is touched.
+
+    SciPy's own wrappers hold the GIL throughout, which for minutes would keep the writer's claim from being renewed.
+    """
+    size, failed = ctypes.c_int(len(matrix)), ctypes.c_int()
+    for name in ("dpotrf", "dpotri"):
+        routine = _LAPACK_ROUTINE(get_cython_function_address("scipy.linalg.cython_lapack", name))
+        routine(triangle, ctypes.byref(size), matrix.ctypes.data, ctypes.byref(size), ctypes.byref(failed))
+        if failed.value:
+            raise SignrecError("SRank cannot be solved with a damping this close to 1. Set a lower one.")
+
+
+@kernel
+def _divide(signed: Floats, unsigned: Floats, degree: Floats, slots: Ints, values: Floats, mass: Floats) -> None:
+    """Eq. 7 for some rows, and S⁺ + S⁻ up to a constant. Between components, the inverses are exactly 0."""
+    for other in range(len(degree)):
+        for row in range(len(slots)):
+            low, high = min(slots[row], other), max(slots[row], other)
+            reach = unsigned[high, low]
+            values[row, other] = signed[low, high] / reach if reach != 0 and low != high else np.nan
+            mass[row, other] = np.float32(reach * degree[other])  # rounded, so that equal users tie
