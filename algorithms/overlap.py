@@ -8,7 +8,11 @@ import psutil
 from signrec.graph import SignrecError
 
 from .network import Network, preferences, starts
-from .parallel import THREADS, Floats, Ints, kernel, spread
+from .parallel import THREADS, Floats, Ints, bare_kernel, kernel, spread
+
+# An item with this many holders has its own sums taken in float32, twice as many at a time. They are then added up
+# in float64, and SRank moves by about 1e-7. Narrower items stay in float64, where votes can cancel to an exact 0.
+WIDE = 256
 
 
 class Overlap(NamedTuple):
@@ -117,6 +121,7 @@ def _fill(
     items = len(network.item_at)
     holders, line = np.zeros(items, np.int64), np.zeros(items, np.int64)
     held, weights, sums = np.empty(items + 3, np.int64), np.empty(items + 3), np.empty(len(degree))
+    short_weights, short_sums = np.empty(items + 3, np.float32), np.empty(len(degree), np.float32)
     slots = np.empty(len(degree), np.uint32)
     for item in range(items):
         own = entries[item_start[item] : item_start[item + 1]]
@@ -147,18 +152,28 @@ def _fill(
             degree[user] += edges
             signed[user, user] += edges - returns
             unsigned[user, user] += edges - returns
-            if count:
+            if count and len(own) < WIDE:
                 _add_lines(block, held, weights, count, row, sums)
-                for other in range(row):
-                    unsigned[user, slots[other]] -= sums[other]
-                for other in range(row + 1, len(own)):
-                    signed[user, slots[other]] -= sums[other]
+                _subtract(signed[user], unsigned[user], slots[: len(own)], row, sums)
+            elif count:
+                for k in range(count):
+                    short_weights[k] = weights[k]
+                _add_lines(block, held, short_weights, count, row, short_sums)
+                _subtract(signed[user], unsigned[user], slots[: len(own)], row, short_sums)
 
         for rival in rivals:
             holders[rival] = line[rival] = 0
 
 
-@kernel
+@bare_kernel
+def _subtract(signed: Floats, unsigned: Floats, slots: Ints, split: int, sums: Floats) -> None:
+    for other in range(np.uint64(split)):
+        unsigned[slots[other]] -= sums[other]
+    for other in range(np.uint64(split + 1), np.uint64(len(slots))):
+        signed[slots[other]] -= sums[other]
+
+
+@bare_kernel
 def _add_lines(block: Ints, lines: Ints, weights: Floats, count: int, split: int, sums: Floats) -> None:
     """sums = weights @ block[lines], of absolute values in the columns before `split`. Four lines a pass."""
     for extra in range(count, count + 3):

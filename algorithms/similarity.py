@@ -29,7 +29,11 @@ class Similarity:
     def between(self, users: Ints) -> Floats:
         """From each of `users` to every user, with NaN for oneself and for anyone unreachable."""
         values, slots = np.full((len(users), len(self._slot)), np.nan), self._slot[users]
-        values[np.ix_(slots >= 0, self._users)] = self._rows(slots[slots >= 0])[0]
+
+        def of_block(rows: Ints) -> None:
+            values[rows] = np.append(self._rows(slots[rows])[0], np.full((len(rows), 1), np.nan), 1).take(self._slot, 1)
+
+        list(spread(of_block, blocks(np.flatnonzero(slots >= 0), len(self._users))))
         return values
 
     def nearest(self, k: int) -> tuple[Ints, Ints, Floats]:

@@ -9,7 +9,7 @@ from signrec.algorithms.network import preference_network
 from signrec.algorithms.parallel import blocks, spread
 from signrec.algorithms.similarity import SRank
 
-from timing import best_of, compare, data_folder, movielens, timed
+from timing import best_of, compare, data_folder, in_turns, movielens, timed
 
 import reference  # isort: skip
 
@@ -33,18 +33,15 @@ def against_power_iteration(graph, sample=4):
     compare("SRank, 100K", ours, f"Algorithm 2, scaled from {sample} users", seconds / sample * users)
 
 
-def against_cholesky(graph):
-    size = len(graph.users)
+def against_cholesky(graph, repeats=3):
+    matrices = [np.asfortranarray(np.eye(len(graph.users)) + 0.5) for _ in range(2 * repeats)]
 
-    def invert():
-        matrix = np.full((size, size), 0.5, order="F")
-        np.fill_diagonal(matrix, 1)
-        return timed(lambda: lapack.dpotri(lapack.dpotrf(matrix, clean=False, overwrite_a=True)[0], overwrite_c=True))[
-            0
-        ]
+    def invert_two():
+        for matrix in (matrices.pop(), matrices.pop()):
+            lapack.dpotri(lapack.dpotrf(matrix, clean=False, overwrite_a=True)[0], overwrite_c=True)
 
-    floor = min(invert() + invert() for _ in range(3))
-    compare("SRank, 1M", best_of(3, lambda: all_srank(graph)), "Two Cholesky inversions", floor)
+    ours, floor = in_turns(repeats, lambda: all_srank(graph), invert_two)
+    print(f"SRank, 1M: {ours:.3g} s. Two Cholesky inversions: {floor:.3g} s. Times as long: {ours / floor:.2f}")
 
 
 def against_dense_inference(name, graph, sample=12):

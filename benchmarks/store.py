@@ -7,7 +7,7 @@ import pandas as pd
 
 from signrec.graph import Store
 
-from timing import best_of, compare, data_folder, movielens, own_server, timed
+from timing import compare, data_folder, in_turns, movielens, own_server, timed
 
 BATCH = 10_000
 
@@ -41,7 +41,7 @@ def loading_and_reading(graphs):
         compare("Load 1M ratings", ours, "UNWIND ... MERGE", timed(lambda: merge(driver, "merged", ratings))[0])
 
         assert len(store.read("ours").ratings) == len(record_by_record(driver, "merged")) == len(ratings)
-        ours, theirs = best_of(3, lambda: store.read("ours")), best_of(2, lambda: record_by_record(driver, "ours"))
+        ours, theirs = in_turns(4, lambda: store.read("ours"), lambda: record_by_record(driver, "ours"))
         compare("Read 1M ratings", ours, "One record for each relationship", theirs)
 
 

@@ -37,6 +37,11 @@ def best_of(repeats, work):
     return min(timed(work)[0] for _ in range(repeats))
 
 
+def in_turns(repeats, *works):
+    """The best seconds of each work. They take turns, so that a machine whose speed drifts favours neither."""
+    return [min(times) for times in zip(*([timed(work)[0] for work in works] for _ in range(repeats)), strict=True)]
+
+
 @contextmanager
 def own_server():
     """A new local Neo4j in a temporary home, which commands started in the block use too."""

@@ -13,8 +13,10 @@ def settle(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
     rating never beats one with a rating, a gap never replaces a value, and counts add up.
     """
     keys = KEYS[kind]
-    rows = rows.sort_values(keys, kind="stable", ignore_index=True)
-    follows = (rows[keys].diff() == 0).all(axis="columns")
+    pair = rows[keys[-2]].to_numpy(np.int64) << 32 | rows[keys[-1]].to_numpy(np.int64)
+    by_key = np.lexsort([pair, *(rows[key] for key in keys[:-2])])
+    rows = rows.take(by_key).reset_index(drop=True)
+    follows = pd.Series(np.diff(pair[by_key], prepend=-1) == 0) & (rows[keys[0]].diff() == 0)
     if not follows.any():
         return rows
 

@@ -1,6 +1,7 @@
 """Read a dataset from Neo4j, whoever wrote it."""
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -12,7 +13,10 @@ from ..errors import InputError
 from ..progress import progress
 from ..signed_graph import SignedGraph
 from ..tables import KINDS, MILLISECONDS_FROM, Where, check
-from .database import Database, Transaction
+from .database import Database
+from .writer import LANES
+
+USERS = 500  # in one query
 
 
 @dataclass(frozen=True)
@@ -118,25 +122,39 @@ def _fetch(
 ) -> pd.DataFrame:
     """One record for each user, of parallel lists, is many times faster than one for each relationship."""
     # `collect` would drop a missing value and shift the rest. A list comprehension keeps its place.
+    # Looking for a property costs as much when it is absent, so a list is made only if one of the edges has it.
     ends = ", ".join(f"collect(coalesce(b.{key}, '')) AS {column}" for column, key in spec.ends.items())
-    values = ", ".join(f"[r IN edges | {value}]" for value in spec.values.values())
+    lists = {name: f"[r IN edges | {value}]" for name, value in spec.values.items()}
+    values = ", ".join(
+        values if name == "type" else f"CASE WHEN any(names IN keys WHERE '{name}' IN names) THEN {values} END"
+        for name, values in lists.items()
+    )
     query = f"""
-        MATCH (a:User {{dataset: $dataset}})
-        CALL (a) {{ MATCH (a)-{spec.pattern} RETURN {ends}, collect(r) AS edges }}
-        RETURN a.id, {", ".join(spec.ends)}, {values}"""
+        UNWIND $users AS id MATCH (a) WHERE elementId(a) = id AND a:User AND a.dataset = $dataset
+        CALL (a) {{ MATCH (a)-{spec.pattern} RETURN {ends}, collect(r) AS edges, collect(DISTINCT keys(r)) AS keys }}
+        WITH * WHERE size(edges) > 0 RETURN a.id, {", ".join(spec.ends)}, {values}"""
 
-    def fetch(tx: Transaction) -> list[Any]:
-        records = []
-        for record in tx.run(query, dataset=dataset):
-            records.append(tuple(record))
-            advance(1)
+    def fetch(users: list[str]) -> list[Any]:
+        records = database.read(lambda tx: [tuple(record) for record in tx.run(query, dataset=dataset, users=users)])
+        advance(len(users))
         return records
 
-    records = database.read(fetch)
-    columns = {start: np.repeat(np.array([r[0] for r in records], object), [len(r[1]) for r in records])}
+    everyone = "MATCH (a:User {dataset: $dataset}) RETURN collect(elementId(a)) AS ids"
+    users = database.rows(everyone, dataset=dataset)[0]["ids"]
+    with ThreadPoolExecutor(LANES) as pool:
+        records = list(
+            chain.from_iterable(pool.map(fetch, [users[n : n + USERS] for n in range(0, len(users), USERS)]))
+        )
+
+    sizes, ids = [len(record[1]) for record in records], pd.Categorical(np.array([r[0] for r in records], object))
+    table = pd.DataFrame({start: ids.repeat(sizes)})
     for position, name in enumerate([*spec.ends, *spec.values], 1):
-        columns[name] = np.fromiter(chain.from_iterable(r[position] for r in records), object, len(columns[start]))
-    return pd.DataFrame(columns, dtype=object, copy=False)
+        if name in (*spec.ends, "type") or any(record[position] for record in records):
+            cells = chain.from_iterable(record[position] or [None] * len(record[1]) for record in records)
+            table[name] = pd.Series(np.fromiter(cells, object, len(table)), dtype=object, copy=False)
+        elif name != "at":
+            table[name] = np.nan
+    return table
 
 
 def _require_types(table: pd.DataFrame, where: Where) -> None:
@@ -144,7 +162,7 @@ def _require_types(table: pd.DataFrame, where: Where) -> None:
     for name in table.columns.intersection(list(_TYPES)):
         types, word, function = _TYPES[name]
         values, allowed = table[name].to_numpy(), {*types, type(None)}
-        if set(map(type, values)) - allowed:
+        if values.dtype == object and set(map(type, values)) - allowed:
             row = next(row for row, value in enumerate(values) if type(value) not in allowed)
             raise InputError(
                 f"{where(row)}: the {name} {values[row]!r:.60} is not {word}. "
@@ -167,7 +185,8 @@ def _in_order(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
     if kind != "choices" and not rows.duplicated(list(KINDS[kind].ids)).any():
         return rows
     value = {"ratings": "rating", "links": "weight", "choices": "winner"}[kind]
-    return rows.sort_values(["at", value], ascending=[True, False])
+    rows = rows.sort_values(value, ascending=False)
+    return rows.sort_values("at", kind="stable") if "at" in rows else rows
 
 
 def _node(label: str, **properties: object) -> str:

@@ -72,6 +72,12 @@ def test_other_threads_run_while_a_matrix_is_inverted():
     assert (2, 4) in seen
 
 
+def test_it_equals_algorithm_2_where_items_are_wide():
+    stars = np.random.default_rng(0).integers(1, 6, (module.WIDE + 40, 6))
+    network = graph(ratings=" ".join(f"{user},{item},{stars[user, item]}" for user, item in np.ndindex(stars.shape)))
+    np.testing.assert_allclose(srank(network), reference.srank(reference.preferences(network), len(stars)), atol=1e-6)
+
+
 def test_a_stated_choice_overrides_the_ratings():
     assert srank(graph(ratings="a,x,5 a,y,1 b,x,5 b,y,1", choices="b,y,x"))[0, 1] == pytest.approx(-1)
 
