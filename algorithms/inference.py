@@ -9,10 +9,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from .network import Network, preferences
-from .parallel import Floats, Ints, kernel
+from .parallel import Floats, Ints, bare_kernel, kernel
 
 DAMPING = 0.85
-TOLERANCE = 1e-10  # on scores, which average 1
+TOLERANCE = 1e-8  # on the last step's change in scores, which average 1
 MAX_STEPS = 200  # 0.85 ** 200 is 1e-14; about five steps are usual
 
 
@@ -52,7 +52,7 @@ def _votes(network: Network, neighbours: Ints, weights: Floats) -> tuple[Ints, I
             link += 1
             entry_of[link], weight_of[link] = entry, weights[n]
             earlier[link], last[network.place[entry]] = last[network.place[entry]], link
-    places, local, size = np.empty(entries, np.int64), np.empty(len(last), np.uint32), 0
+    places, local, size = np.empty(entries, np.uint32), np.empty(len(last), np.uint32), 0
     for place in range(len(last)):
         if last[place]:
             places[size], local[place] = place, size
@@ -61,24 +61,43 @@ def _votes(network: Network, neighbours: Ints, weights: Floats) -> tuple[Ints, I
     room = min(room, size * (size - 1) // 2) + 1
     row_start, rivals, votes = np.zeros(size + 1, np.int64), np.empty(room, np.uint32), np.empty(room)
     tally, signs = np.zeros(len(last)), np.empty(longest, np.int8)
-    cell = np.uint64(0)
+    cell = 0
     for row in range(size):
-        link = last[places[row]]
+        link, touched = last[places[row]], 0
         while link:
-            others, weight = preferences(network, entry_of[link], signs), weight_of[link]
-            for j in range(len(others)):
-                tally[others[j]] += weight * signs[j]
+            touched += _add_votes(network, entry_of[link], weight_of[link], signs, tally)
             link = earlier[link]
-        link = last[places[row]]
+        # Collect the tally by the shorter way: every more popular item, or those of each neighbour in the chain.
+        if touched > row:
+            cell = _collect(places[:row], tally, local, rivals, votes, cell)
+        link = last[places[row]] if touched <= row else 0
         while link:
-            entry = entry_of[link]
-            for other in network.place[network.user_start[network.user[entry]] : entry]:
-                vote, tally[other] = tally[other], 0.0
-                rivals[cell], votes[cell] = local[other], vote
-                cell += np.uint64(vote != 0)
-            link = earlier[link]
+            entry, link = entry_of[link], earlier[link]
+            cell = _collect(
+                network.place[network.user_start[network.user[entry]] : entry], tally, local, rivals, votes, cell
+            )
         row_start[row + 1] = cell
     return places[:size], row_start, rivals[:cell], votes[:cell]
+
+
+@bare_kernel
+def _add_votes(network: Network, entry: int, weight: float, signs: Ints, tally: Floats) -> int:
+    others = network.place[preferences(network, entry, signs) : entry]
+    for j in range(len(others)):
+        tally[others[j]] += weight * signs[j]
+    return len(others)
+
+
+@bare_kernel
+def _collect(others: Ints, tally: Floats, local: Ints, rivals: Ints, votes: Floats, start: int) -> int:
+    """Move the tally's votes on these items to the cells from `start`, and return where they end."""
+    cell = np.uint64(start)
+    for j in range(len(others)):
+        other = others[j]
+        vote, tally[other] = tally[other], 0.0
+        rivals[cell], votes[cell] = local[other], vote
+        cell += np.uint64(vote != 0)
+    return int(np.int64(cell))
 
 
 @kernel

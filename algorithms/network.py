@@ -11,7 +11,7 @@ import numpy as np
 from signrec.graph import SignedGraph
 
 from .evidence import by_popularity, known_items
-from .parallel import Floats, Ints, kernel
+from .parallel import Floats, Ints, bare_kernel
 
 
 class Network(NamedTuple):
@@ -64,9 +64,9 @@ def starts(groups: Ints, count: int) -> Ints:
     return np.concatenate([[0], np.cumsum(np.bincount(groups, minlength=count))]).astype(np.int64)
 
 
-@kernel
-def preferences(network: Network, entry: int, signs: Ints) -> Ints:
-    """Return the places of the user's more popular items, and write how the entry's item fares against each.
+@bare_kernel
+def preferences(network: Network, entry: int, signs: Ints) -> int:
+    """Write how the entry's item fares against each of the user's more popular ones, and return their first entry.
 
     A sign is +1 where the entry's item is preferred, -1 where the other is, and 0 where there is no edge.
     """
@@ -76,4 +76,4 @@ def preferences(network: Network, entry: int, signs: Ints) -> Ints:
         signs[j] = np.int8(own > others[j]) - np.int8(own < others[j])
     for choice in range(network.stated_start[entry], network.stated_start[entry + 1]):
         signs[network.stated_rival[choice]] = network.stated_sign[choice]
-    return network.place[start:entry]
+    return int(start)

@@ -67,7 +67,7 @@ def _pairs_of_item(network: Network, entries: Ints, holders: Ints) -> tuple[Ints
     start, rivals, signs = np.zeros(len(entries) + 1, np.int64), np.empty(room, np.uint32), np.empty(room, np.int8)
     for row in range(len(entries)):
         row_rivals, row_signs = rivals[start[row] :], signs[start[row] :]
-        places = preferences(network, entries[row], row_signs)
+        places = network.place[preferences(network, entries[row], row_signs) : entries[row]]
         kept = np.uint64(0)
         for j in range(len(places)):
             sign = row_signs[j]

@@ -14,9 +14,8 @@ from ..progress import progress
 from ..signed_graph import SignedGraph
 from ..tables import KINDS, MILLISECONDS_FROM, Where, check
 from .database import Database
-from .writer import LANES
 
-USERS = 500  # in one query
+LANES, USERS = 4, 400  # queries in flight, which keep the server busy while we decode; and users in each
 
 
 @dataclass(frozen=True)
