@@ -119,7 +119,10 @@ class Model(ABC):
         return [(self._scorer, self._informed[users]), (self._overall, ~self._informed[users])]
 
     def _liked(self, items: Ints) -> list[str]:
-        return [f"liked by {counted(fans, 'person', 'people')}" for fans in self._fans[items].tolist()]
+        return [
+            f"liked by {counted(fans, 'person', 'people') if fans else 'nobody yet'}"
+            for fans in self._fans[items].tolist()
+        ]
 
     def _users(self, users: Ids | None) -> Ints:
         if users is None:

@@ -65,8 +65,6 @@ def evaluate(
         raise typer.BadParameter(
             f"the paper decides this, so leave out --{fixed[0].replace('_', '-')}.", param_hint="--paper"
         )
-    if given and test is not None:
-        raise typer.BadParameter("it holds out all other ratings, so leave out --test.", param_hint="--given")
     if report and not report.parent.is_dir():
         raise typer.BadParameter(f"there is no folder {report.parent}.", param_hint="--report")
     with opened(dataset) as (store, name):

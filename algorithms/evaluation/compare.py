@@ -19,6 +19,7 @@ from .outside import Scoring
 from .splits import make_split
 from .trial import Trial, trial
 
+TEST_SHARE = 0.3
 CATALOGUE_TOP, GIVEN_TOP = (20,), (3, 5, 10)
 
 
@@ -26,7 +27,7 @@ def evaluate(
     graph: SignedGraph,
     models: Mapping[str, Scoring] | None = None,
     split: str = "random",
-    test: float = 0.3,
+    test: float | None = None,
     given: int | None = None,
     repeats: int = 1,
     seed: int = 0,
@@ -35,12 +36,14 @@ def evaluate(
 ) -> pd.DataFrame:
     """Compare models (default: all of ours) and the plain baselines. Returns one row for each, best first.
 
-    The share `test` of ratings and choices is held out, at `random` or the latest by `time`, and the whole
+    The share `test` (0.3) of ratings and choices is held out, at `random` or the latest by `time`, and the whole
     catalogue is ranked. With `given`, each user keeps that many ratings and only their other ones are ranked.
     Figures are means over the repeats, with their deviations in columns that end in " sd". `p` is that of a
     paired t-test, over users, against the next row. It tests the first figure, by which the rows are ordered.
     """
     require_count("repeats", repeats)
+    if given is not None and test is not None:
+        raise InputError("given holds out all of a user's other ratings, so leave out test.")
     lengths = [top] if isinstance(top, int | np.integer) else list(top or (GIVEN_TOP if given else CATALOGUE_TOP))
     for length in lengths:
         require_count("top", length, high=1_000_000)
@@ -51,14 +54,16 @@ def evaluate(
 
     trials: dict[str, list[Trial]] = {name: [] for name in models}
     for repeat in range(repeats):
-        part = make_split(graph, split, test, given, seed + repeat)
+        part = make_split(graph, split, TEST_SHARE if test is None else test, given, seed + repeat)
         for name, model in models.items():
             # A model that kept anything from one split would have seen the next one's test part.
             fresh = copy.deepcopy(model) if repeat < repeats - 1 else model
             trials[name].append(trial(name, fresh, part, sorted(set(lengths), reverse=True)))
             log.info("Split %d of %d: %s took %.1f s.", repeat + 1, repeats, name, trials[name][-1].figures["seconds"])
         if save_splits is not None:
-            part.save(Path(save_splits) / f"split-{repeat + 1}", {name: trials[name][-1].scores for name in models})
+            scores = {name: trials[name][-1].scores for name in models}
+            scores |= {f"{name}-choices": trials[name][-1].choice_scores for name in models}
+            part.save(Path(save_splits) / f"split-{repeat + 1}", scores)
     return summary(trials)
 
 

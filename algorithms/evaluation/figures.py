@@ -50,6 +50,8 @@ def with_deviation(mean: float, sd: float | None) -> str:
 def verdict(table: pd.DataFrame) -> str:
     """One sentence on the first two rows of `evaluate`."""
     best, second, figure, p = table["model"][0], table["model"][1], table.columns[1], table["p"][0]
+    if table[figure][0] == table[figure][1]:
+        return f"{best} and {second} are level by {figure}."
     if p < 0.05:
         return f"{best} is best by {figure}, ahead of {second} (paired t-test over users, {p_text(p)})."
     return f"{best} leads by {figure}, but its gap to {second} may be chance (paired t-test over users, {p_text(p)})."

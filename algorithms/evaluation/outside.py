@@ -36,7 +36,10 @@ def load_model(name: str, settings: Mapping[str, str]) -> Scoring:
     if "" not in sys.path:
         sys.path.append("")
     try:
-        maker, values = getattr(importlib.import_module(module), attribute), dict[str, Any](settings)
+        maker, values = (
+            getattr(importlib.import_module(module.removesuffix(".py")), attribute),
+            dict[str, Any](settings),
+        )
         inspect.signature(maker).bind(**values)
     except (ImportError, AttributeError, TypeError, ValueError) as error:
         raise InputError(f"Cannot make the model {name}: {error}.") from error
@@ -49,13 +52,15 @@ def load_model(name: str, settings: Mapping[str, str]) -> Scoring:
 
 def scores_of(name: str, model: Scoring, pairs: pd.DataFrame) -> Floats:
     """A score for each row of `pairs`. One that the model leaves out ranks last."""
-    answer = model.score(pairs[["user", "item"]].copy())
+    answer = model.score(pairs[["user", "item"]].reset_index(drop=True).copy())
     if isinstance(answer, pd.DataFrame) and "score" in answer:
         if {"user", "item"} <= set(answer) and not _same_pairs(answer, pairs):
             answer = answer.astype({"user": str, "item": str}).drop_duplicates(["user", "item"])
             answer = pairs[["user", "item"]].merge(answer, "left", ["user", "item"], indicator=True)
             answer["score"] = answer["score"].where(answer["_merge"] == "both", -np.inf)
         answer = answer["score"]
+    elif isinstance(answer, pd.Series) and answer.index.sort_values().equals(pd.RangeIndex(len(pairs))):
+        answer = answer.sort_index()  # it is the index of `pairs`, perhaps in another order
     with suppress(TypeError, ValueError):
         scores = np.asarray(answer, float).reshape(len(pairs))
         if not np.isnan(scores).any():

@@ -32,7 +32,7 @@ def write_report(path: str | Path, title: str, figures: Sequence[Figure]) -> Non
         for number, figure in enumerate(figures)
     )
     head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{STYLE}</style>'
-    body = f"<h1>{escape(title)}</h1><p>Means over the splits, ± one standard deviation.</p>{''.join(sections)}"
+    body = f"<h1>{escape(title)}</h1><p>Where there are several splits, a figure is their mean ± one standard deviation.</p>{''.join(sections)}"
     Path(path).write_text(f'<!doctype html><html lang="en"><head>{head}</head><body>{body}</body></html>', "utf-8")
 
 

@@ -27,7 +27,7 @@ class Split:
     given: bool  # whether only each user's test items are ranked, and not the catalogue
 
     def save(self, folder: Path, scores: dict[str, pd.DataFrame]) -> None:
-        """Write the split's tables, and each model's scores."""
+        """Write the split's tables, and the scores that each model was judged by."""
         tables = {
             "train": self.train.ratings,
             "test": self.ratings.drop(columns="relevant"),
@@ -38,8 +38,9 @@ class Split:
         }
         tables |= {"scores-" + "".join(c if c.isalnum() else "-" for c in name): rows for name, rows in scores.items()}
         folder.mkdir(parents=True, exist_ok=True)
+        for old in [*(folder / f"{name}.csv" for name in tables), *folder.glob("scores-*.csv")]:
+            old.unlink(missing_ok=True)  # what another split left must not pass for this one's
         for name, rows in tables.items():
-            (folder / f"{name}.csv").unlink(missing_ok=True)  # what another split left must not pass for this one's
             if len(rows):
                 with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="\n") as file:
                     write_csv(with_iso_times(rows), file)
@@ -87,7 +88,12 @@ def _given(graph: SignedGraph, when: Floats, given: int, rng: np.random.Generato
     rows = ratings.assign(when=when[: len(ratings)]).dropna(subset="rating")
     rows = rows[rows.groupby("user")["user"].transform("size") >= given + TEST_RATINGS]
     if rows.empty:
-        raise InputError(f"given={given} needs users with {given + TEST_RATINGS} ratings or more, and there are none.")
+        raise InputError(
+            f"Keeping {given} ratings needs users with {given + TEST_RATINGS} ratings or more, and there are none. "
+            "Purchases and choices do not count, as they have no value to rank by."
+        )
+    if rows["rating"].nunique() == 1:
+        raise InputError(f"Every rating is {rows['rating'].iloc[0]:g}, so no order of a user's items is better.")
     rows = rows.iloc[rng.permutation(len(rows))]  # so that ratings made at one moment are in no telling order
     first = rows.groupby("user")["when"].rank(method="first") <= given
     held, used = np.zeros((2, len(when)), bool)

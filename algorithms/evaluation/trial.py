@@ -17,7 +17,8 @@ from .splits import Split
 class Trial:
     figures: dict[str, float]  # the means over users, and the rest of the table's row
     users: pd.DataFrame  # each user's own figures
-    scores: pd.DataFrame  # what was judged: user, item, score
+    scores: pd.DataFrame  # that the ratings were judged by: user, item, score
+    choice_scores: pd.DataFrame  # of the items in held-out choices
 
 
 def trial(name: str, model: Scoring, split: Split, top: Sequence[int]) -> Trial:
@@ -31,9 +32,8 @@ def trial(name: str, model: Scoring, split: Split, top: Sequence[int]) -> Trial:
         scores = split.ratings[["user", "item"]].assign(score=scores_of(name, model, split.ratings))
     elif len(wanted):
         scores = lists_of(name, model, train, pd.Index(wanted["user"].unique()), max(top))
-    winners, losers = np.split(
-        scores_of(name, model, pd.concat(ends, ignore_index=True)) if len(choices) else np.zeros(0), 2
-    )
+    compared = pd.concat(ends, ignore_index=True)
+    compared["score"] = scores_of(name, model, compared) if len(choices) else np.zeros(0)
     seconds = time.perf_counter() - start
 
     users, figures = pd.DataFrame(), dict[str, float]()
@@ -47,10 +47,11 @@ def trial(name: str, model: Scoring, split: Split, top: Sequence[int]) -> Trial:
         figures = {**users.mean(), **(cold.mean().add_prefix("cold ") if len(cold) else {})}
         figures["coverage"] = scores["item"].nunique() / len(train.items)
     if len(choices):
+        winners, losers = np.split(compared["score"].to_numpy(), 2)
         ordered = pd.Series((winners > losers) + (winners == losers) / 2)
         users = users.join(ordered.groupby(choices["user"]).mean().rename("choices"), how="outer")
         figures["choices"] = ordered.mean()
-    return Trial({**figures, "seconds": seconds}, users, scores)
+    return Trial({**figures, "seconds": seconds}, users, scores, compared.drop_duplicates(["user", "item"]))
 
 
 def _wanted(split: Split) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 import scipy.sparse as sp
 
-from signrec.graph import SignedGraph
+from signrec.graph import InputError, SignedGraph
 from signrec.graph.progress import counted, progress
 
 from ..evidence import fans_among
@@ -38,9 +38,11 @@ class LTRW(Settings, Model):
         for name in ("trust_sparsity", "distrust_sparsity", "social"):
             require_number(name, getattr(self, name), 0)
         require_number("learning_rate", self.learning_rate, 1e-9)
-        require_number("regularisation", self.regularisation or 0, 0)
+        require_number("regularisation", self.regularisation or 0, 0, 1)
         require_count("epochs", 1 if self.epochs is None else self.epochs, high=100_000)
         require_count("seed", self.seed, low=0)
+        if not isinstance(self.printed, bool | np.bool_):
+            raise InputError(f"printed must be True or False, not {self.printed!r}.")
 
     def _fit(self, graph: SignedGraph) -> tuple[Scorer, Mask]:
         # On one thread, the libraries' sums have one order. Overflow is reported as divergence.
@@ -62,7 +64,7 @@ class LTRW(Settings, Model):
     def _reasons(self, users: Ints, items: Ints) -> list[str]:
         trusted = fans_among(self._links, self._likes, users, items).tolist()
         return [
-            f"liked by {counted(count, 'person', 'people')} you trust" if count else f"fits your profile; {liked}"
+            f"liked by {counted(count, 'person', 'people')} you trust" if count else f"ranked by your profile; {liked}"
             for count, liked in zip(trusted, self._liked(items), strict=True)
         ]
 

@@ -92,7 +92,7 @@ class Training:
         if not (loss < DIVERGED and all(np.isfinite(values.sum()) for values in now)):
             raise InputError(
                 f"LTRW diverged with learning_rate={rate:g} and regularisation={regularisation:g}. "
-                f"Set a lower learning_rate: the default is {Settings.learning_rate}."
+                f"Set a lower learning_rate (the default is {Settings.learning_rate}), or else a lower social."
             )
         if printed or not self._means:
             self._means = [values.copy() for values in now]

@@ -127,7 +127,11 @@ def test_p_is_a_paired_t_test_against_the_next_row():
 
 
 @pytest.mark.parametrize("options", [{}, {"given": 5}])
-@pytest.mark.parametrize("shape", [lambda rows: rows["score"].tolist(), lambda rows: rows[::-1]], ids=["list", "table"])
+@pytest.mark.parametrize(
+    "shape",
+    [lambda rows: rows["score"].tolist(), lambda rows: rows[::-1], lambda rows: rows["score"][::-1]],
+    ids=["list", "table", "series"],
+)
 def test_an_outside_model_needs_only_fit_and_score(options, shape):
     ours = LTRW()
     table = evaluate(sample(), {"ours": ours, "mine": Scores(lambda pairs: shape(ours.score(pairs)))}, **options)
@@ -168,13 +172,14 @@ def test_a_model_keeps_nothing_from_one_repeat_to_the_next():
 
 def test_a_saved_split_loads_as_the_graph_that_was_fitted(tmp_path):
     model = Scores(lambda pairs: np.arange(len(pairs)))
-    evaluate(timed_sample(), {"my/model": model}, given=5, save_splits=tmp_path)
+    evaluate(timed_sample(), {"old": model}, given=5, save_splits=tmp_path)
     evaluate(timed_sample(), {"my/model": model}, save_splits=tmp_path)
     files = {"ratings": "train", "links": "links", "choices": "train-choices"}
     saved = graph(**{kind: read_table(tmp_path / f"split-1/{name}.csv", kind) for kind, name in files.items()})
     assert_same_graph(saved, model.network)
-    assert (tmp_path / "split-1/scores-my-model.csv").exists()
-    assert not (tmp_path / "split-1/pairs.csv").exists()
+    names = {path.stem for path in (tmp_path / "split-1").iterdir()}
+    assert {"scores-my-model", "scores-my-model-choices"} <= names
+    assert not {"pairs", "scores-old"} & names
 
 
 @pytest.mark.parametrize(
@@ -182,6 +187,7 @@ def test_a_saved_split_loads_as_the_graph_that_was_fitted(tmp_path):
     [
         ({"split": "time"}, "needs times"),
         ({"given": 50}, "60 ratings or more"),
+        ({"given": 5, "test": 0.5}, "leave out test"),
         ({"test": 30}, "test must be"),
         ({"models": {"mine": Scores(lambda pairs: [1])}}, "mine.score must return"),
         ({"models": {"mine": Scores(lambda pairs: np.full(len(pairs), np.nan))}}, "no NaN"),

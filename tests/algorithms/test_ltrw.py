@@ -122,7 +122,9 @@ def test_divergence_names_the_setting_and_nothing_is_written(store, cypher, rate
     assert store.neighbours("sample")["similarity"].min() < 0
 
 
-@pytest.mark.parametrize("setting", [{"factors": 0}, {"epochs": 0}, {"learning_rate": -1}, {"regularisation": np.nan}])
+@pytest.mark.parametrize(
+    "setting", [{"factors": 0}, {"epochs": 0}, {"learning_rate": -1}, {"regularisation": np.nan}, {"printed": "no"}]
+)
 def test_a_bad_setting_is_refused_by_name(setting):
     with pytest.raises(InputError, match=next(iter(setting))):
         LTRW(**setting)
