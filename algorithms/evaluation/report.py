@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .figures import Figure
 
+NOTE = "Where there are several splits, a figure is their mean ± one standard deviation."
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 1100px; margin: 2rem auto; padding: 0 1rem }
 h2 { margin-top: 2.5rem } svg { max-width: 100%; height: auto } .numbers { overflow-x: auto }
@@ -32,7 +33,7 @@ def write_report(path: str | Path, title: str, figures: Sequence[Figure]) -> Non
         for number, figure in enumerate(figures)
     )
     head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{STYLE}</style>'
-    body = f"<h1>{escape(title)}</h1><p>Where there are several splits, a figure is their mean ± one standard deviation.</p>{''.join(sections)}"
+    body = f"<h1>{escape(title)}</h1><p>{NOTE}</p>{''.join(sections)}"
     Path(path).write_text(f'<!doctype html><html lang="en"><head>{head}</head><body>{body}</body></html>', "utf-8")
 
 

@@ -30,7 +30,7 @@ def sibrank_figures(graph: SignedGraph, seeds: range, settings: Mapping[str, Any
     most = graph.edges["ratings"].groupby("user")["rating"].count().nlargest(2).min()
     if not (profiles := [size for size in PROFILES if size + TEST_RATINGS <= most]):
         raise InputError(
-            f"The paper's protocol needs users with {min(PROFILES) + TEST_RATINGS} ratings or more, not counting purchases."
+            f"The protocol needs users with {min(PROFILES) + TEST_RATINGS} ratings or more, not counting purchases."
         )
     for size in sorted(PROFILES.keys() - profiles):
         log.info("Too few users have %d ratings, so T = %d is left out.", size + TEST_RATINGS, size)
