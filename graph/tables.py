@@ -74,9 +74,8 @@ def check(kind: str, table: pd.DataFrame, where: Where | None = None) -> pd.Data
     if faults:
         row, name, wanted = min(faults)
         value, label = table[name].iloc[[row]].tolist()[0], table.index[row]
-        noun = "date" if name == "at" else name
         fault = "is empty" if pd.isna(value) is True or value == "" else f"{value!r:.60} is not {wanted}"
-        raise InputError(f"{where(label) if where else f'The {kind} table, row {label}'}: the {noun} {fault}.")
+        raise InputError(f"{where(label) if where else f'The {kind} table, row {label}'}: the {name} {fault}.")
     return pd.DataFrame(checked, table.index, copy=False)
 
 
