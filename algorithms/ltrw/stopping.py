@@ -9,7 +9,7 @@ import pandas as pd
 from signrec.graph import SignedGraph
 from signrec.graph.progress import progress
 
-from ..evidence import known_items, relevant, user_items
+from ..evidence import by_popularity, known_items, relevant, user_items
 from ..scorers import Factors, Request, places
 from .training import Settings, Training
 
@@ -66,7 +66,7 @@ def _hold_back(graph: SignedGraph, rng: np.random.Generator) -> tuple[SignedGrap
         user_items(graph, liked["user"], liked["item"], [1] * len(liked)),
     )
     users, known = np.sort(rng.permutation(liked["user"].unique())[:CHECKED_USERS]), known_items(rest)
-    rare = np.argsort(np.argsort(-known.sum(axis=0), kind="stable")) >= CHECKED_ITEMS
+    rare = np.argsort(by_popularity(known)) >= CHECKED_ITEMS
     request = Request(CHECKED_RANKS, rare, known, np.zeros(len(rare)))
     discount = 1 / np.log2(np.arange(CHECKED_RANKS) + 2)
     ideal = discount.cumsum()[np.diff(wanted.indptr).clip(1, CHECKED_RANKS) - 1]

@@ -19,7 +19,7 @@ from .weights import Weights
 KNOWN_SHARE = 0.05  # of pairs: the paper's own, against an item that the user rated low
 LOW_VISITS = 0.4  # a low rating still shows interest, so it is ranked above unknown items this often
 MEMORY = 0.7  # the result is a running mean of the epochs, which keeps this much of itself each time
-DIVERGED = 20.0  # a mean loss that only runaway values reach; chance is 0.7
+DIVERGED = 20.0  # a mean hinge loss that only runaway values reach
 
 
 @dataclass(eq=False)
