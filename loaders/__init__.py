@@ -3,6 +3,6 @@
 from .epinions import epinions_name, read_epinions
 from .movielens import movielens_name, read_movielens
 from .sample import sample
-from .table import read_table
+from .table import from_rows, read_table
 
-__all__ = ["epinions_name", "movielens_name", "read_epinions", "read_movielens", "read_table", "sample"]
+__all__ = ["epinions_name", "from_rows", "movielens_name", "read_epinions", "read_movielens", "read_table", "sample"]

@@ -55,6 +55,10 @@ def file_source(path: Path) -> Source:
     return unwrap(_plain(path)) if path.is_file() else _plain(path)  # a pipe can be read only once
 
 
+def held(name: str, data: bytes) -> Source:
+    return Source(name, len(data), lambda: io.BytesIO(data))
+
+
 def unwrap(source: Source) -> Source:
     """The one file in an archive. Any other source is returned as it is."""
     files = _archived(source)

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -14,12 +15,12 @@ from pandas.api.types import union_categoricals
 from signrec.graph import InputError
 from signrec.graph.csv_text import unguard
 from signrec.graph.progress import counted, log, progress
-from signrec.graph.tables import KINDS, check
+from signrec.graph.tables import KINDS, as_id, check
 
 from .doubts import doubts
 from .layout import Layout, find_layout, is_comment
 from .numbers import NO_VALUE, SIGNS, respell
-from .sources import Source, file_source
+from .sources import Source, file_source, held
 
 CHUNK_ROWS = 100_000
 HEAD_LINES = 50
@@ -28,7 +29,11 @@ YEAR_LAST = re.compile(r"\b\d\d?[-/]\d\d?[-/]\d{4}\b")
 
 
 def read_table(
-    path: str | Path, kind: str, columns: Sequence[str] | None = None, encoding: str | None = None
+    path: str | Path,
+    kind: str,
+    columns: Sequence[str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> pd.DataFrame:
     """Read a file of `ratings`, `links`, `choices`, `items` or `pairs`, ready for `SignedGraph.from_frames`.
 
@@ -36,15 +41,30 @@ def read_table(
     `columns` gives either the header's names in the order of the kind's columns, or what each column holds.
     A bad row raises InputError with the file, line and cause.
     """
+    if sheet is not None:
+        raise InputError(f"{path} is no workbook, so it has no sheet {sheet!r}.")
+    source = held("standard input", sys.stdin.buffer.read()) if str(path) == "-" else file_source(Path(path))
+    return _read(source, kind, columns, encoding)
+
+
+def from_rows(
+    frame: pd.DataFrame, kind: str, columns: Sequence[str] | None = None, source: str = "the query"
+) -> pd.DataFrame:
+    """Give a table with named columns, such as a query's result, the column matching and the checks of a file."""
+    cells = frame.astype(object).map(lambda c: "|".join(c) if isinstance(c, list) else as_id(c), na_action="ignore")
+    return _read(held(source, cells.to_csv(index=False).encode()), kind, columns, None)
+
+
+def _read(source: Source, kind: str, columns: Sequence[str] | None, encoding: str | None) -> pd.DataFrame:
     if kind not in KINDS:
         raise InputError(f"There is no kind of table {kind!r}. The kinds are: {', '.join(KINDS)}.")
 
     def find(head: list[str]) -> Layout:
-        layout = find_layout(str(path), head, kind, columns)
-        log.info("%s: %s.", path, layout)
+        layout = find_layout(source.name, head, kind, columns)
+        log.info("%s: %s.", source.name, layout)
         return layout
 
-    table = read_source(file_source(Path(path)), kind, find, encoding or "utf-8")
+    table = read_source(source, kind, find, encoding or "utf-8")
     for name in table.columns.difference(list(KINDS[kind].columns)):
         table[name] = _numbers_if_all_are(table[name])
     if "rating" in table and (blank := table.filter(["rating", "count"]).isna().all(axis="columns")).any():
