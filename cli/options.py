@@ -27,6 +27,7 @@ Columns = Annotated[
     typer.Option(help="The header's names in our order, or our names in the file's order.", metavar="A,B,C"),
 ]
 Encoding = Annotated[str | None, typer.Option(help="The text's encoding, such as cp1252 or utf-16.", metavar="NAME")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook that has several.", metavar="NAME")]
 ShareLabels = Annotated[bool, typer.Option("--share-labels", help="Go ahead in a database that uses our labels.")]
 
 
