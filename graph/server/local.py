@@ -11,10 +11,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import platformdirs
 import psutil
 
 from ..errors import DatabaseError
+from ..home import home_folder
 from ..progress import log, progress
 from .jars import VERSION, fetch_jars
 
@@ -48,8 +48,7 @@ class LocalServer:
     """The Neo4j whose data is under `home`: by default SIGNREC_HOME, or else the platform's data folder."""
 
     def __init__(self, home: str | Path | None = None) -> None:
-        home = home or os.environ.get("SIGNREC_HOME") or platformdirs.user_data_dir("signrec", False)
-        self.folder = Path(home).expanduser().resolve() / "neo4j"
+        self.folder = home_folder(home) / "neo4j"
         self.log_file = self.folder / "console.log"
         self._state_file, self._password_file = self.folder / "server.json", self.folder / "password"
         self._marker = f"--home-dir={self.folder}"

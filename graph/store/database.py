@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -71,6 +72,11 @@ class Database:
             server = s.run("RETURN 1").consume().server
         self.version = server.agent.partition("/")[2]
         require_version(self.version)
+
+    @cached_property
+    def id(self) -> str:
+        """What tells this database from others, at whatever address it answers."""
+        return str(self.rows("CALL db.info() YIELD id RETURN id")[0]["id"])
 
     def read(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in a read transaction. It is run again if the connection drops."""

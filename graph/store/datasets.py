@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..progress import progress
 from .database import Database
 from .edges import BATCH_ROWS, delete_all
+from .model_files import ModelFiles
 from .writer import Writer
 
 FORMAT = 1
@@ -55,10 +56,14 @@ def require(database: Database, dataset: str) -> dict[str, Any]:
 
 def require_ready(database: Database, dataset: str) -> None:
     node = require(database, dataset)
-    if node.get("state") == "dropping":
-        raise InputError(f"The dataset {dataset!r} is partly dropped. Finish with: signrec drop {shlex.quote(dataset)}")
+    require_not_dropping(dataset, node)
     if commands := dict.fromkeys(_unfinished(node).values()):
         raise InputError(f"A load into {dataset!r} has not finished. Complete it with: {' and '.join(commands)}")
+
+
+def require_not_dropping(dataset: str, node: dict[str, Any]) -> None:
+    if node.get("state") == "dropping":
+        raise InputError(f"The dataset {dataset!r} is partly dropped. Finish with: signrec drop {shlex.quote(dataset)}")
 
 
 def require_own_labels(database: Database, dataset: str) -> None:
@@ -106,8 +111,7 @@ def _require_free_name(database: Database, dataset: str) -> None:
 def mark_loading(writer: Writer, kinds: list[str], command: str | None) -> None:
     """Record that `command` has begun to load these kinds of table, or with None, that they are complete."""
     node = describe(writer.database, writer.dataset)
-    if node.get("state") == "dropping":
-        require_ready(writer.database, writer.dataset)
+    require_not_dropping(writer.dataset, node)
     unfinished = {kind: by for kind, by in (_unfinished(node) | dict.fromkeys(kinds, command)).items() if by}
     writer.run(
         "MATCH (d:Dataset {name: $dataset}) SET d.state = $state, d.unfinished = $unfinished",
@@ -157,6 +161,7 @@ def drop(writer: Writer) -> None:
     """Delete a dataset. Its node goes last, so a drop that was cut short still shows, and can be repeated."""
     database, dataset = writer.database, writer.dataset
     writer.run("MATCH (d:Dataset {name: $dataset}) SET d.state = 'dropping'")
+    ModelFiles(database, dataset).delete()
     members = {label: f"MATCH (n:{label} {{dataset: $dataset}})" for label in MEMBERS}
     count = "{} RETURN count(n) AS nodes, sum(COUNT {{ (n)-->() }}) AS edges"
     sizes = pd.DataFrame(

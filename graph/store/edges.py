@@ -4,7 +4,7 @@ Looking up both ends for each row is what makes the usual UNWIND slow. Here a ba
 node once, and its rows then refer to the nodes by position.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,8 @@ import pandas as pd
 
 from .database import Transaction
 from .writer import Writer
+
+Rows = pd.DataFrame | Mapping[str, pd.Series]
 
 BATCH_ROWS = 25_000
 TIME = "datetime({{epochMillis: toInteger({})}})"
@@ -35,9 +37,9 @@ class Edge:
     end: str
     start: str = "User"
 
-    def create(self, tx: Transaction, dataset: str, rows: pd.DataFrame) -> None:
-        """Create one edge for each row of `start`, `end` and properties. A row whose node is gone is skipped."""
-        self._write(tx, dataset, rows, lambda values: f"CREATE (a)-[:{self.type} {{{values}}}]->(b)")
+    def create(self, tx: Transaction, dataset: str, rows: Rows) -> int:
+        """Create one edge for each row of `start`, `end` and properties, and count them. A gone node's are skipped."""
+        return self._write(tx, dataset, rows, lambda values: f"CREATE (a)-[:{self.type} {{{values}}}]->(b)")
 
     def merge(self, tx: Transaction, dataset: str, rows: pd.DataFrame, first: str = "") -> None:
         """Leave exactly one edge for each row, with the row's values and any others that it had.
@@ -55,18 +57,18 @@ class Edge:
             ),
         )
 
-    def _write(self, tx: Transaction, dataset: str, rows: pd.DataFrame, action: Callable[[str], str]) -> None:
-        if rows.empty:
-            return
+    def _write(self, tx: Transaction, dataset: str, rows: Rows, action: Callable[[str], str]) -> int:
+        if not len(rows["start"]):
+            return 0
         parameters: dict[str, Any] = {"dataset": dataset}
         for side in ("start", "end"):
             positions, keys = pd.factorize(rows[side])
             parameters |= {side: positions.tolist(), f"{side}Keys": keys.tolist()}
         values = []
-        for name, column in rows.drop(columns=["start", "end"]).dropna(axis="columns", how="all").items():
-            parameters[f"_{name}"] = (
-                column.astype(object).where(column.notna(), None) if column.hasnans else column
-            ).tolist()
+        for name, column in rows.items():
+            if name in ("start", "end") or (gaps := pd.isna(column.array)).all():
+                continue
+            parameters[f"_{name}"] = (column.astype(object).where(~gaps, None) if gaps.any() else column).tolist()
             value = f"$_{name}[row]"
             if name == "at":
                 value = f"CASE WHEN {value} IS NOT NULL THEN {TIME.format(value)} END"
@@ -77,7 +79,7 @@ class Edge:
             UNWIND range(0, size($start) - 1) AS row
             WITH row, starts[$start[row]] AS a, ends[$end[row]] AS b WHERE a IS NOT NULL AND b IS NOT NULL
             {action(", ".join(values))}"""
-        tx.run(query, parameters).consume()
+        return tx.run(query, parameters).consume().counters.relationships_created
 
 
 def named(positions: Any, keys: "pd.Index[Any]") -> "pd.Categorical":

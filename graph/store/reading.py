@@ -1,8 +1,8 @@
 """Read a dataset from Neo4j, whoever wrote it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -12,47 +12,14 @@ import pandas as pd
 from ..errors import InputError
 from ..progress import progress
 from ..signed_graph import SignedGraph
-from ..tables import KINDS, MILLISECONDS_FROM, Where, check
+from ..tables import KINDS, Where, check
 from .database import Database
+from .fetching import TABLES, Columns
+
+Nodes = list[dict[str, Any]]
 
 LANES, USERS = 4, 400  # queries in flight, which keep the server busy while we decode; and users in each
 
-
-@dataclass(frozen=True)
-class _Table:
-    """Where one kind of table is in the graph. Each row is a relationship `r` from a user to a node `b`."""
-
-    pattern: str
-    label: str  # of b
-    ends: Mapping[str, str]  # column -> the property of b that it comes from
-    values: Mapping[str, str]  # column -> expression
-
-
-# Times travel as Unix time, in the unit that `check` will assume, which is far quicker than as objects.
-# Other forms are left for `check`.
-_AT = f"""CASE WHEN r.at IS :: ZONED DATETIME NOT NULL
-    THEN r.at.epochMillis / CASE WHEN abs(r.at.epochSeconds) < {MILLISECONDS_FROM:.0f} THEN 1000.0 ELSE 1.0 END
-    ELSE r.at END"""
-_TABLES = {
-    "ratings": _Table(
-        "[r:RATED]->(b:Item {dataset: $dataset})",
-        "Item",
-        {"item": "id"},
-        {"rating": "r.rating", "count": "r.count", "at": _AT},
-    ),
-    "links": _Table(
-        "[r:TRUSTS|DISTRUSTS]->(b:User {dataset: $dataset})",
-        "User",
-        {"target": "id"},
-        {"weight": "r.weight", "type": "type(r)", "at": _AT},
-    ),
-    "choices": _Table(
-        "[r:AGREES|DISAGREES]->(b:Preference {dataset: $dataset})",
-        "Preference",
-        {"winner": "winner", "loser": "loser"},
-        {"type": "type(r)", "at": _AT},
-    ),
-}
 _TYPES: dict[str, tuple[tuple[type, ...], str, str]] = {
     **dict.fromkeys(["rating", "count", "weight"], ((int, float), "a number", "toFloat")),
     **dict.fromkeys(["winner", "loser"], ((str,), "text", "toString")),
@@ -60,29 +27,27 @@ _TYPES: dict[str, tuple[tuple[type, ...], str, str]] = {
 _REMEDY = "Correct or delete it with Cypher, then repeat the command."
 
 
-def read_graph(database: Database, dataset: str, kinds: tuple[str, ...] = tuple(_TABLES)) -> SignedGraph:
+def read_graph(database: Database, dataset: str, kinds: tuple[str, ...] = tuple(TABLES)) -> SignedGraph:
     """Read every node of a dataset, and these kinds of edges."""
-    users = _nodes(database, dataset, "User", "n {.id, .name}")
-    items = _nodes(database, dataset, "Item", "properties(n)")
+    users = _fetch_nodes(database, dataset, "User", "n {.id, .name}")
+    items = _fetch_nodes(database, dataset, "Item", "properties(n)")
     with progress(f"Reading {dataset}", len(users) * len(kinds)) as advance:
-        tables = {kind: _edges(database, dataset, kind, advance) for kind in kinds}
+        tables = {kind: _fetch_edges(database, dataset, kind, advance) for kind in kinds}
+    return checked_graph(dataset, users, items, tables)
+
+
+def checked_graph(dataset: str, users: Nodes, items: Nodes, edges: Mapping[str, Columns]) -> SignedGraph:
+    """The graph of what was fetched. Whatever breaks the schema is refused by name."""
+    nodes = {"users": _nodes(dataset, "User", users), "items": _nodes(dataset, "Item", items)}
+    tables = {kind: _edges(dataset, kind, columns) for kind, columns in edges.items()}
     if (choices := tables.get("choices")) is not None:  # deleting an item withdraws the choices about it
-        tables["choices"] = choices[choices[["winner", "loser"]].isin(list(items["item"])).all(axis="columns")]
-    return replace(SignedGraph.from_frames(**tables, items=items, users=users), set_aside={})
+        tables["choices"] = choices[choices[["winner", "loser"]].isin([n["id"] for n in items]).all(axis="columns")]
+    return replace(SignedGraph.from_frames(**tables, **nodes), set_aside={})
 
 
-def _nodes(database: Database, dataset: str, label: str, properties: str) -> pd.DataFrame:
-    query = f"MATCH (n:{label} {{dataset: $dataset}}) RETURN collect({properties}) AS nodes"
-    nodes, key = database.rows(query, dataset=dataset)[0]["nodes"], label.lower()
-    if any(not isinstance(node.get("id"), str) for node in nodes):
-        _refuse_id(database, dataset, label)
-    table = pd.DataFrame(nodes, dtype=object).drop(columns=["dataset", "id", key], errors="ignore")
-    table = table.dropna(axis="columns", how="all").sort_index(axis="columns")
-    table.insert(0, key, pd.Series([node.get("id") for node in nodes], dtype=object))
-    return _checked(f"{key}s", table, lambda row: _node(label, dataset=dataset, id=nodes[row].get("id")))
-
-
-def _refuse_id(database: Database, dataset: str, label: str) -> None:
+def require_text_ids(database: Database, dataset: str, label: str, ids: Iterable[object]) -> None:
+    if all(isinstance(id_, str) for id_ in ids):
+        return
     # With `NOT n.id IS :: STRING NOT NULL`, Neo4j 5.26 misses the nodes that have no id.
     query = f"""MATCH (n:{label} {{dataset: $dataset}}) WHERE valueType(n.id) <> 'STRING NOT NULL'
         RETURN n.id AS id, elementId(n) AS element LIMIT 1"""
@@ -94,14 +59,43 @@ def _refuse_id(database: Database, dataset: str, label: str) -> None:
         )
 
 
-def _edges(database: Database, dataset: str, kind: str, advance: Callable[[float], None]) -> pd.DataFrame:
-    spec, start = _TABLES[kind], KINDS[kind].ids[0]
-    table = _fetch(database, dataset, spec, start, advance)
+def _fetch_nodes(database: Database, dataset: str, label: str, properties: str) -> Nodes:
+    query = f"MATCH (n:{label} {{dataset: $dataset}}) RETURN collect({properties}) AS nodes"
+    nodes: Nodes = database.rows(query, dataset=dataset)[0]["nodes"]
+    require_text_ids(database, dataset, label, (node.get("id") for node in nodes))
+    return nodes
+
+
+def _fetch_edges(database: Database, dataset: str, kind: str, advance: Callable[[float], None]) -> Columns:
+    def fetch(users: list[str]) -> list[Any]:
+        records = database.read(lambda tx: TABLES[kind].fetch(tx, dataset, users))
+        advance(len(users))
+        return records
+
+    everyone = "MATCH (a:User {dataset: $dataset}) RETURN collect(elementId(a)) AS ids"
+    users = database.rows(everyone, dataset=dataset)[0]["ids"]
+    with ThreadPoolExecutor(LANES) as pool:
+        parts = pool.map(fetch, [users[n : n + USERS] for n in range(0, len(users), USERS)])
+        return TABLES[kind].columns(list(chain.from_iterable(parts)))
+
+
+def _nodes(dataset: str, label: str, nodes: Nodes) -> pd.DataFrame:
+    key = label.lower()
+    table = pd.DataFrame(nodes, dtype=object).drop(columns=["dataset", "id", key], errors="ignore")
+    table = table.dropna(axis="columns", how="all").sort_index(axis="columns")
+    table.insert(0, key, pd.Series([node.get("id") for node in nodes], dtype=object))
+    return _checked(f"{key}s", table, lambda row: _node(label, dataset=dataset, id=nodes[row].get("id")))
+
+
+def _edges(dataset: str, kind: str, columns: Columns) -> pd.DataFrame:
+    spec = TABLES[kind]
+    table = pd.DataFrame(columns, dtype=object, copy=False)
+    table = table.assign(**{name: np.nan for name in spec.values if name not in (*columns, "at")})
 
     def where(row: int) -> str:
         edge = table.iloc[row]
         end = _node(spec.label, **{key: edge[column] for column, key in spec.ends.items()})
-        return f"{_node('User', dataset=dataset, id=edge[start])}-[:{edge.get('type', 'RATED')}]->{end}"
+        return f"{_node('User', dataset=dataset, id=edge[spec.start])}-[:{edge.get('type', 'RATED')}]->{end}"
 
     _require_types(table, where)
     rows = _checked(kind, table, where)
@@ -114,46 +108,6 @@ def _edges(database: Database, dataset: str, kind: str, advance: Callable[[float
         rows["winner"] = table["winner"].where(agrees, table["loser"])
         rows["loser"] = table["loser"].where(agrees, table["winner"])
     return _in_order(kind, rows)
-
-
-def _fetch(
-    database: Database, dataset: str, spec: _Table, start: str, advance: Callable[[float], None]
-) -> pd.DataFrame:
-    """One record for each user, of parallel lists, is many times faster than one for each relationship."""
-    # `collect` would drop a missing value and shift the rest. A list comprehension keeps its place.
-    # Looking for a property costs as much when it is absent, so a list is made only if one of the edges has it.
-    ends = ", ".join(f"collect(coalesce(b.{key}, '')) AS {column}" for column, key in spec.ends.items())
-    lists = {name: f"[r IN edges | {value}]" for name, value in spec.values.items()}
-    values = ", ".join(
-        values if name == "type" else f"CASE WHEN any(names IN keys WHERE '{name}' IN names) THEN {values} END"
-        for name, values in lists.items()
-    )
-    query = f"""
-        UNWIND $users AS id MATCH (a) WHERE elementId(a) = id AND a:User AND a.dataset = $dataset
-        CALL (a) {{ MATCH (a)-{spec.pattern} RETURN {ends}, collect(r) AS edges, collect(DISTINCT keys(r)) AS keys }}
-        WITH * WHERE size(edges) > 0 RETURN a.id, {", ".join(spec.ends)}, {values}"""
-
-    def fetch(users: list[str]) -> list[Any]:
-        records = database.read(lambda tx: [tuple(record) for record in tx.run(query, dataset=dataset, users=users)])
-        advance(len(users))
-        return records
-
-    everyone = "MATCH (a:User {dataset: $dataset}) RETURN collect(elementId(a)) AS ids"
-    users = database.rows(everyone, dataset=dataset)[0]["ids"]
-    with ThreadPoolExecutor(LANES) as pool:
-        records = list(
-            chain.from_iterable(pool.map(fetch, [users[n : n + USERS] for n in range(0, len(users), USERS)]))
-        )
-
-    sizes, ids = [len(record[1]) for record in records], pd.Categorical(np.array([r[0] for r in records], object))
-    table = pd.DataFrame({start: ids.repeat(sizes)})
-    for position, name in enumerate([*spec.ends, *spec.values], 1):
-        if name in (*spec.ends, "type") or any(record[position] for record in records):
-            cells = chain.from_iterable(record[position] or [None] * len(record[1]) for record in records)
-            table[name] = pd.Series(np.fromiter(cells, object, len(table)), dtype=object, copy=False)
-        elif name != "at":
-            table[name] = np.nan
-    return table
 
 
 def _require_types(table: pd.DataFrame, where: Where) -> None:

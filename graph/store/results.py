@@ -2,7 +2,10 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,13 +13,16 @@ import pandas as pd
 
 from ..errors import InputError
 from ..signed_graph import SignedGraph
+from . import datasets
 from .database import Database, Transaction
-from .edges import BATCH_ROWS, FIND, Edge
-from .writer import Writer, rows_between_commits
+from .edges import BATCH_ROWS, FIND, Edge, Rows
+from .model_files import ModelFiles
+from .writer import LANES, Writer, lock, rows_between_commits
 
 RECOMMENDED, NEIGHBOUR = Edge("RECOMMENDED", "Item"), Edge("NEIGHBOUR", "User")
 OVERALL = Edge("RECOMMENDED", "Item", start="Dataset")
 
+_ENDS = {"user": "start", "item": "end", "neighbour": "end"}
 _FIELDS = {
     RECOMMENDED: {"item": "b.id", "rank": "r.rank", "score": "r.score", "title": "b.title", "reason": "r.reason"},
     NEIGHBOUR: {"neighbour": "b.id", "rank": "r.rank", "similarity": "r.similarity", "name": "b.name"},
@@ -35,30 +41,41 @@ class Run:
         self, writer: Writer, graph: SignedGraph, model: str, settings: Mapping[str, Any], facts: Mapping[str, Any]
     ) -> None:
         self.graph, self._writer, self._model, self._start = graph, writer, model, time.monotonic()
+        self.id: str = writer.claim["token"]
         self._facts = {**facts, "settings": json.dumps(dict(settings), default=np.generic.item)}
+        self._files = ModelFiles(writer.database, writer.dataset)
+
+    @property
+    def model_file(self) -> Path:
+        """Where to save the fitted model, before the run finishes."""
+        return self._files.path(self.id)
 
     def write(self, users: "pd.Index[str]", recommendations: pd.DataFrame, neighbours: pd.DataFrame) -> None:
         """Replace these users' edges with the rows of a model's `recommend` and `neighbours`."""
         self._record()
-        write_lists(self._writer, self._model, users, recommendations, neighbours)
+        batches = _batches(self._writer.dataset, self._model, users.tolist(), recommendations, neighbours, LANES)
+        self._writer.each(lambda lists: self._writer.write(lists.replace_then_lock), batches)
 
     def write_overall(self, overall: pd.DataFrame) -> None:
         self._record()
         rows = {OVERALL: overall.rename(columns={"item": "end"}).assign(start=(dataset := self._writer.dataset))}
-        self._writer.write(lambda tx: _replace(tx, dataset, self._model, [dataset], rows))
+        self._writer.write(_Lists(dataset, self._model, [dataset], rows).replace)
 
     def finish(self) -> None:
-        """Only now does the node replace that of the model's last run."""
+        """Only now do the node and the saved model replace those of the model's last run."""
         self._record("""SET run.finished = datetime()
             WITH run MATCH (old:Run {dataset: $dataset, model: $model}) WHERE old <> run AND COUNT { (old)--() } = 0
             DELETE old""")
+        query = "MATCH (run:Run {dataset: $dataset}) WHERE run.model <> $model RETURN run.id AS id"
+        others = self._writer.database.rows(query, dataset=self._writer.dataset, model=self._model)
+        self._files.keep_only([self.id, *(str(run["id"]) for run in others)])
 
     def _record(self, then: str = "") -> None:
         self._writer.run(
             f"""MERGE (run:Run {{dataset: $dataset, model: $model, id: $id}})
             ON CREATE SET run += $facts, run.started = datetime() - duration({{seconds: $seconds}}) {then}""",
             model=self._model,
-            id=self._writer.claim["token"],
+            id=self.id,
             facts=self._facts,
             seconds=time.monotonic() - self._start,
         )
@@ -77,31 +94,68 @@ def last_run(database: Database, dataset: str, model: str | None) -> dict[str, A
 
 
 def write_lists(
-    writer: Writer, model: str, users: "pd.Index[str]", lists: pd.DataFrame, neighbours: pd.DataFrame
+    database: Database, dataset: str, model: str, users: list[str], lists: pd.DataFrame, neighbours: pd.DataFrame
 ) -> None:
-    """Replace these users' edges. A user's old edges go and the new ones come in one transaction."""
-    size = max(1, min(BATCH_ROWS * len(users) // max(len(lists) + len(neighbours), 1), -(-len(users) // 2)))
-    tables = {
-        RECOMMENDED: lists.rename(columns={"item": "end"}),
-        NEIGHBOUR: neighbours.rename(columns={"neighbour": "end"}),
-    }
+    """Replace these users' edges without a claim, by holding the Dataset's lock throughout."""
 
-    def replace(ids: "pd.Index[str]") -> None:
-        rows = {
-            edge: table[table["user"].isin(ids)].rename(columns={"user": "start"}) for edge, table in tables.items()
-        }
-        writer.write(lambda tx: _replace(tx, writer.dataset, model, ids.tolist(), rows))
+    def replace(tx: Transaction, batch: _Lists) -> bool:
+        node = lock(tx, dataset)
+        datasets.require_not_dropping(dataset, node)
+        if usable := node.get("format") == datasets.FORMAT:
+            batch.replace(tx)
+        return usable
 
-    writer.each(replace, (users[start : start + size] for start in range(0, len(users), size)))
+    for batch in _batches(dataset, model, users, lists, neighbours):
+        while not database.write(partial(replace, batch=batch)):  # a dataset made in Cypher has no node to lock yet
+            datasets.require(database, dataset)
+            datasets.create(database, dataset)
 
 
-def _replace(tx: Transaction, dataset: str, model: str, keys: list[str], rows: dict[Edge, pd.DataFrame]) -> None:
-    for edge, table in rows.items():
-        old = f"(n)-[r:{edge.type} {{model: $model}}]->(:{edge.end} {{dataset: $dataset}})"
-        tx.run(
-            f"UNWIND $keys AS key {FIND[edge.start]} MATCH {old} DELETE r", keys=keys, dataset=dataset, model=model
-        ).consume()
-        edge.create(tx, dataset, table.assign(model=model))
+@dataclass(frozen=True)
+class _Lists:
+    """All of a model's edges from some nodes. The old ones go and these come in one transaction."""
+
+    dataset: str
+    model: str
+    keys: list[str]
+    rows: Mapping[Edge, Rows]
+
+    def replace(self, tx: Transaction) -> int:
+        self._stored(tx, "DELETE r")
+        return sum(
+            edge.create(tx, self.dataset, {**rows, "model": pd.Series([self.model] * len(rows["start"]), dtype=object)})
+            for edge, rows in self.rows.items()
+        )
+
+    def replace_then_lock(self, tx: Transaction) -> None:
+        """Hold the lock only at the end, so that large batches overlap. `write_lists` may slip in until then."""
+        created = self.replace(tx)
+        lock(tx, self.dataset)
+        if self._stored(tx) != created:
+            self.replace(tx)
+
+    def _stored(self, tx: Transaction, action: str = "") -> int:
+        """Count the edges `r` that are there now, and act on them."""
+        either = " UNION ALL ".join(
+            f"""MATCH (n)-[r:{edge.type} {{model: $model}}]->(:{edge.end} {{dataset: $dataset}}) RETURN r"""
+            for edge in self.rows
+        )
+        nodes = FIND[next(iter(self.rows)).start]
+        query = f"UNWIND $keys AS key {nodes} CALL (n) {{ {either} }} {action} RETURN count(*)"
+        return int(tx.run(query, keys=self.keys, dataset=self.dataset, model=self.model).value()[0])
+
+
+def _batches(
+    dataset: str, model: str, users: list[str], lists: pd.DataFrame, neighbours: pd.DataFrame, at_least: int = 1
+) -> Iterator[_Lists]:
+    size = max(1, min(BATCH_ROWS * len(users) // max(len(lists) + len(neighbours), 1), -(-len(users) // at_least)))
+    for start in range(0, len(users), size):
+        keys, rows = users[start : start + size], {}
+        for edge, table in ((RECOMMENDED, lists), (NEIGHBOUR, neighbours)):
+            theirs = table["user"].isin(keys).to_numpy()
+            part = table if theirs.all() else table[theirs]
+            rows[edge] = {_ENDS.get(str(name), str(name)): column for name, column in part.items()}
+        yield _Lists(dataset, model, keys, rows)
 
 
 def read_lists(database: Database, dataset: str, edge: Edge, model: str, key: str | None) -> pd.DataFrame:

@@ -1,7 +1,8 @@
 """The Store: what the rest of signrec, and Python users, ask of Neo4j."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from typing import Any, Self
 
 import neo4j
@@ -11,8 +12,11 @@ from ..errors import InputError
 from ..signed_graph import SignedGraph
 from ..tables import as_id
 from . import datasets, loading, results
+from .around import read_around
 from .database import Database, open_driver
 from .edges import Edge
+from .items import listable, matching
+from .model_files import ModelFiles
 from .preferences import Budget, parse_budget, refresh_view
 from .reading import read_graph
 from .writer import Writer, claim
@@ -86,6 +90,26 @@ class Store:
         datasets.require_ready(self._database, dataset)
         return read_graph(self._database, dataset)
 
+    def read_around(self, dataset: str, users: Iterable[object]) -> SignedGraph:
+        """What these users' lists depend on, as it is now. Its items have ids alone.
+
+        That is their ratings, choices and links in both directions, and the ratings and choices of those they link to.
+        """
+        datasets.require_ready(self._database, dataset)
+        return read_around(self._database, dataset, _ids(users))
+
+    def listable(self, dataset: str, items: Iterable[object], users: Iterable[object]) -> tuple[set[str], set[str]]:
+        """Those of these items that exist and are available, and those of these users that exist."""
+        return listable(self._database, dataset, _ids(items), _ids(users))
+
+    def items_where(self, dataset: str, conditions: Mapping[str, str]) -> list[str]:
+        """The available items that meet every condition, such as `{"genres": "comedy", "year": "1995"}`.
+
+        A value matches a whole property, a member of a list, or a part between `|`, in any letter case.
+        """
+        datasets.require(self._database, dataset)
+        return matching(self._database, dataset, conditions)
+
     def load(
         self,
         dataset: str,
@@ -127,6 +151,16 @@ class Store:
             run.finish()
             refresh_view(writer, run.graph)
 
+    def write_lists(
+        self, dataset: str, model: str, users: Iterable[object], recommendations: pd.DataFrame, neighbours: pd.DataFrame
+    ) -> None:
+        """Replace these users' edges with the rows of a model's `recommend` and `neighbours`, even during a run."""
+        results.write_lists(self._database, dataset, model, _ids(users), recommendations, neighbours)
+
+    def model_file(self, dataset: str, run_id: str) -> Path:
+        """Where the model of a Run is saved, if it is."""
+        return ModelFiles(self._database, dataset).path(run_id)
+
     def last_run(self, dataset: str, model: str | None = None) -> dict[str, Any] | None:
         """The properties of the last finished Run, of one model or of any."""
         datasets.require(self._database, dataset)
@@ -153,3 +187,9 @@ class Store:
     def _claim(self, dataset: str, share_labels: bool = False) -> AbstractContextManager[Writer]:
         datasets.create(self._database, dataset, share_labels)
         return claim(self._database, dataset)
+
+
+def _ids(values: Iterable[object]) -> list[str]:
+    """Distinct ids as text. One id may stand for a list of one."""
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    return list(dict.fromkeys(map(as_id, values if several else [values])))

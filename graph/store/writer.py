@@ -20,8 +20,8 @@ T = TypeVar("T")
 CLAIM_SECONDS = 10.0
 LANES = 2  # transactions in flight at once
 
-# Setting a property to itself takes the node's lock before the claim is read.
-_LOCKED = "MATCH (d:Dataset {name: $dataset}) SET d.writer = d.writer WITH d"
+# Setting a property to itself takes the node's lock. It must be one that never changes, or an old value may come back.
+_LOCKED = "MATCH (d:Dataset {name: $dataset}) SET d.format = d.format WITH d"
 _EXPIRY = "d.writerExpires = datetime.realtime() + duration({seconds: $seconds})"
 _TAKE = f"""
     {_LOCKED} WITH d, d.writer IS NULL OR d.writer = $token OR d.writerExpires < datetime.realtime() AS free
@@ -97,19 +97,24 @@ def claim(database: Database, dataset: str) -> Iterator[Writer]:
         renewing.join()
 
 
-def rows_between_commits(database: Database, dataset: str, query: str, **parameters: Any) -> list[dict[str, Any]]:
-    """The rows of a query, which is given `$dataset`, at a moment when the dataset's writer is not committing.
+def lock(tx: Transaction, dataset: str) -> dict[str, Any]:
+    """Keep signrec's other writes to a dataset from committing until `tx` ends, and give its format and state."""
+    nodes = tx.run(f"{_LOCKED} RETURN d {{.format, .state}}", dataset=dataset).value()
+    return dict(nodes[0]) if nodes else {}
 
-    Neo4j lets a reader see half of a commit. Each of the writer's holds the Dataset's lock, so taking it waits one out.
+
+def rows_between_commits(database: Database, dataset: str, query: str, **parameters: Any) -> list[dict[str, Any]]:
+    """The rows of a query, which is given `$dataset`, at a moment when signrec is not committing to the dataset.
+
+    Neo4j lets a reader see half of a commit. Each of ours holds the Dataset's lock, so taking it waits one out.
     """
 
     def locked(tx: Transaction) -> list[dict[str, Any]]:
-        tx.run(f"{_LOCKED} RETURN 1", dataset=dataset).consume()
+        lock(tx, dataset)
         return [dict(record) for record in tx.run(query, parameters, dataset=dataset)]
 
-    if database.rows("MATCH (d:Dataset {name: $dataset}) WHERE d.writer IS NOT NULL RETURN 1", dataset=dataset):
-        with suppress(DatabaseError):  # a read-only login cannot lock, but can still read
-            return database.write(locked)
+    with suppress(DatabaseError):  # a read-only login cannot lock, but can still read
+        return database.write(locked)
     return database.rows(query, dataset=dataset, **parameters)
 
 

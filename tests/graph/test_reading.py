@@ -12,8 +12,11 @@ NODES = "MATCH (a:User {id: 'a'})-[r:RATED]->(x:Item {id: 'x'}), (b:User {id: 'b
 
 @pytest.fixture
 def edit(store, cypher):
-    """Change a small loaded dataset in Cypher, and read it."""
-    store.load("d", graph(ratings="a,x,5 b,y,3"))
+    """Change a small dataset in Cypher, and read it."""
+    cypher(
+        """UNWIND [['a', 'x', 5.0], ['b', 'y', 3.0]] AS row
+        CREATE (:User {dataset: 'd', id: row[0]})-[:RATED {rating: row[2]}]->(:Item {dataset: 'd', id: row[1]})"""
+    )
 
     def apply(clause):
         cypher(f"{NODES} {clause}")
@@ -45,8 +48,10 @@ def edit(store, cypher):
         ("CREATE (a)-[:RATED {rating: 1}]->(:Item {dataset: 'other', id: 'y'}), (a)-[:TRUSTS]->(:User {id: 1})", {}),
     ],
 )
-def test_an_edit_in_cypher_counts(edit, clause, expected):
-    assert_same_graph(edit(clause), graph(**{"ratings": "a,x,5 b,y,3", **expected}))
+def test_an_edit_in_cypher_counts(edit, store, clause, expected):
+    expected = graph(**{"ratings": "a,x,5 b,y,3", **expected})
+    assert_same_graph(edit(clause), expected)
+    assert_same_graph(store.read_around("d", expected.user_ids), expected)
 
 
 def test_a_time_may_have_any_of_cyphers_forms(edit):
@@ -100,9 +105,13 @@ RATING = "(:User {dataset: 'd', id: 'a'})-[:RATED]->(:Item {id: 'x'}): "
         ("CREATE (a)-[:AGREES]->(:Preference {dataset: 'd', winner: 'x'})", "the loser is empty"),
     ],
 )
-def test_an_edit_that_breaks_the_schema_is_named_with_its_remedy(edit, clause, fault):
-    with pytest.raises(InputError, match=f"{re.escape(fault)}.*Correct .*with Cypher"):
+def test_an_edit_that_breaks_the_schema_is_named_with_its_remedy(edit, store, clause, fault):
+    message = f"{re.escape(fault)}.*Correct .*with Cypher"
+    with pytest.raises(InputError, match=message):
         edit(clause)
+    if "available" not in clause:
+        with pytest.raises(InputError, match=message):
+            store.read_around("d", ["" if "a.id" in clause else "a"])
 
 
 @pytest.mark.parametrize(

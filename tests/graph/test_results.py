@@ -1,9 +1,11 @@
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
 
 from signrec.graph import InputError
+from signrec.graph.store import results
 
 from support import graph
 
@@ -101,32 +103,83 @@ def test_reading_what_is_not_there_says_what_to_do(store):
 
 
 def test_a_reader_never_sees_an_empty_or_mixed_list(store):
-    versions = [[f"{version}{n}" for n in range(300)] for version in "pq"]
-    store.load("d", graph(items=pd.DataFrame({"item": versions[0] + versions[1]})))
+    versions = [[f"{version}{n}" for n in range(300)] for version in "pqr"]
+    store.load("d", graph(items=pd.DataFrame({"item": [item for items in versions for item in items]})))
     write(store, "m", lists(a=versions[0]))
 
-    def rewrite():
+    def run():
         with store.run("d", "m", {}) as run:
-            for turn in range(1, 20):
+            for turn in range(1, 8):
                 run.write(pd.Index(["a"]), lists(a=versions[turn % 2]), near())
 
+    def one_user(items):
+        for _ in range(6):
+            store.write_lists("d", "m", ["a"], lists(a=items), near())
+
     seen = set()
-    with ThreadPoolExecutor(1) as pool:
-        rewriting = pool.submit(rewrite)
-        while not rewriting.done():
+    with ThreadPoolExecutor(3) as pool:
+        writers = [pool.submit(run), *(pool.submit(one_user, items) for items in versions[1:])]
+        while not all(writer.done() for writer in writers):
             seen.add(tuple(store.recommendations("d", "a")["item"]))
-        rewriting.result()
+        for writer in writers:
+            writer.result()
     assert seen
     assert seen <= set(map(tuple, versions))
 
 
 def test_a_reader_waits_for_a_commit_that_is_under_way(store, driver, cypher):
     write(store, "m", lists(a="y"))
-    cypher("MATCH (d:Dataset) SET d.writer = 'another process'")
     with ThreadPoolExecutor(1) as pool, driver.session() as session, session.begin_transaction() as committing:
-        committing.run("MATCH (d:Dataset) SET d.writer = d.writer").consume()
+        committing.run("MATCH (d:Dataset) SET d.format = d.format").consume()
         committing.run("MATCH ()-[r:RECOMMENDED]->() SET r.reason = 'new'").consume()
         reading = pool.submit(store.recommendations, "d", "a")
         while not reading.done() and not cypher("SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked'"):
             pass
     assert reading.result()["reason"].tolist() == ["new"]
+
+
+def test_lists_are_written_without_a_claim_but_not_during_a_drop(store, cypher, edges):
+    with store.run("d", "m", {}) as run:
+        run.write(run.graph.user_ids, lists(a="yz", b="x"), near(a="b"))
+        store.write_lists("d", "m", ["a", 7], lists(**{"a": "z", "7": "x"}), near(**{"7": "a"}))
+    expected = ["7 NEIGHBOUR a", "7 RECOMMENDED x", "a RECOMMENDED z", "b RECOMMENDED x"]
+    assert edges("RECOMMENDED", "NEIGHBOUR") == expected
+    cypher("MATCH (d:Dataset) DETACH DELETE d")
+    store.write_lists("d", "m", ["b"], lists(), near())
+    cypher("MATCH (d:Dataset) SET d.state = 'dropping'")
+    for dataset, message in (("d", "partly dropped"), ("other", "no dataset 'other'")):
+        with pytest.raises(InputError, match=message):
+            store.write_lists(dataset, "m", ["a"], lists(a="x"), near())
+    assert edges("RECOMMENDED", "NEIGHBOUR") == expected[:-1]
+
+
+def test_a_run_replaces_a_list_that_slipped_in_before_its_commit(store, edges, monkeypatch):
+    def slip_in(tx, dataset):
+        monkeypatch.undo()
+        store.write_lists("d", "m", ["a"], lists(a="y"), near())
+        return results.lock(tx, dataset)
+
+    with store.run("d", "m", {}) as run:
+        monkeypatch.setattr(results, "lock", slip_in)
+        run.write(pd.Index(["a"]), lists(a="z"), near())
+    assert edges("RECOMMENDED") == ["a RECOMMENDED z"]
+
+
+def test_saved_models_last_as_long_as_their_runs(store, cypher, home):
+    def save(dataset, model):
+        with store.run(dataset, model, {}) as run:
+            run.model_file.write_text(model)
+        assert store.model_file(dataset, store.last_run(dataset)["id"]) == run.model_file
+        return run.model_file
+
+    store.load("../D", graph(ratings="a,x,5"))
+    old, other, elsewhere = save("d", "m"), save("d", "other"), save("../D", "m")
+    old.with_name(".leftover").touch()
+    cypher("MATCH (r:Run {dataset: 'd', model: 'm'}) CREATE (:Audit)-[:SAW]->(r)")
+    new = save("d", "m")
+    assert set(new.parent.iterdir()) == {new, other}
+    assert elsewhere.parent.parent == home / "models"
+    assert os.name == "nt" or new.parent.stat().st_mode & 0o077 == 0
+    store.drop("d")
+    assert not new.parent.exists()
+    assert elsewhere.exists()
