@@ -44,6 +44,9 @@ KINDS = {
     "items": Kind((), ("item",), ("title", "genres", "available"), open=True),
     "users": Kind(("user",), (), ("name",)),
     "pairs": Kind(("user",), ("item",)),
+    # Two more shapes of choices, which loaders turn into winners and losers.
+    "picks": Kind(("user",), ("first", "second"), ("picked", "at")),
+    "rankings": Kind(("user",), ("item",), ("rank", "at", "list")),
 }
 
 
@@ -62,20 +65,29 @@ def check(kind: str, table: pd.DataFrame, where: Where | None = None) -> pd.Data
     if spec.open and (taken := [name for name in table if name in RESERVED or not isinstance(name, str) or not name]):
         raise InputError(f"The {kind} table cannot have a column named {taken[0]!r}. Rename it.")
 
+    def locate(row: int) -> str:
+        return where(table.index[row]) if where else f"The {kind} table, row {table.index[row]}"
+
     checked, faults = {}, []
     for name in table.columns if spec.open else table.columns.intersection(list(spec.columns)):
         convert, wanted = _ID if name in spec.ids else _VALUES[name] if name in spec.values else _PROPERTY
         column = table[name]
-        checked[name] = converted = convert(column)
+        try:
+            checked[name] = converted = convert(column)
+        except _TwoReadings as doubt:
+            raise InputError(
+                f"{locate(doubt.args[0])}: the time {column.iloc[doubt.args[0]]!r} could have its day or its month "
+                "first, and no other row shows which. Write dates as 2024-01-31."
+            ) from None
         lost = np.flatnonzero(converted.isna())
         if name not in spec.ids:
             lost = lost[column.iloc[lost].notna()]
         faults += [(row, name, wanted) for row in lost[:1]]
     if faults:
         row, name, wanted = min(faults)
-        value, label = table[name].iloc[[row]].tolist()[0], table.index[row]
+        value = table[name].iloc[[row]].tolist()[0]
         fault = "is empty" if pd.isna(value) is True or value == "" else f"{value!r:.60} is not {wanted}"
-        raise InputError(f"{where(label) if where else f'The {kind} table, row {label}'}: the {name} {fault}.")
+        raise InputError(f"{locate(row)}: the {name} {fault}.")
     return pd.DataFrame(checked, table.index, copy=False)
 
 
@@ -105,6 +117,10 @@ def from_milliseconds(numbers: "pd.Series[Any]") -> "pd.Series[Any]":
 # Each converter leaves a gap where it cannot read a value.
 
 
+class _TwoReadings(Exception):
+    """The date at this position could have its day or its month first."""
+
+
 def _ids(column: "pd.Series[Any]") -> "pd.Series[Any]":
     try:
         codes, distinct = pd.factorize(column)
@@ -119,7 +135,7 @@ def _id(value: object) -> str | None:
     if isinstance(value, float) and abs(value) >= 2**53:  # it may have been rounded to another's id
         return None
     text = as_id(value)
-    return text if 0 < len(text) <= MAX_ID_LENGTH and is_unicode(text) else None
+    return text if 0 < len(text) <= MAX_ID_LENGTH and is_unicode(text) and not isinstance(value, bytes) else None
 
 
 def _numbers(column: "pd.Series[Any]") -> "pd.Series[float]":
@@ -153,6 +169,7 @@ def _times(column: "pd.Series[Any]") -> "pd.Series[Any]":
         month = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
         named = rf"(?:[a-z]{{3,9}}, )?(?:\d\d?[ -]{month}[ -]|{month} \d\d?,? )[12]\d{{3}}"
         year_first = r"\d{4}[-/.](?:0?[1-9]|1[0-2])[-/.]\d\d?"
+        text = _with_centuries(text, month)
         dotted = text.str.replace(r"^(\d\d?)\.(\d\d?)\.(\d{4})", r"\3-\2-\1", regex=True)  # always day first
         times = times.fillna(parse(dotted, f"(?:{named}|{year_first}){clock}"))
 
@@ -163,12 +180,19 @@ def _times(column: "pd.Series[Any]") -> "pd.Series[Any]":
         )
         differ = (day_first - month_first).abs() > 0
         if differ.any() and day_first.isna().equals(month_first.isna()):
-            raise InputError(
-                f"The time {text[differ].iloc[0]!r} in row {column.index[text.index[differ][0]]} could have its day "
-                "or its month first, and no other row shows which. Write dates as 2024-01-31."
-            )
+            raise _TwoReadings(differ.idxmax())
         times = times.fillna(max(day_first, month_first, key=lambda reading: reading.count()))
     return from_milliseconds(milliseconds.fillna(times).set_axis(column.index))
+
+
+def _with_centuries(text: "pd.Series[str]", month: str) -> "pd.Series[str]":
+    """Spell out the year of 31-Jan-24, 31.01.24 and 1/31/24. That of 31/01/24 may be 2031, unless other rows differ."""
+    starts = [rf"\d\d?[ -]{month}[ -]", r"\d\d?\.\d\d?\."]
+    slashed = text[text.str.match(r"\d\d?[-/]\d\d?[-/]\d\d\b")]
+    if not slashed.str.match(r"\d\d[-/](0[1-9]|1[0-2])[-/]([0-2]\d|3[01])").all():
+        starts.append(r"\d\d?[-/]\d\d?[-/]")
+    short = rf"(?i)^({'|'.join(starts)})(\d\d)\b"
+    return text.str.replace(short, lambda date: f"{date[1]}{19 if date[2] >= '69' else 20}{date[2]}", regex=True)
 
 
 def _each(convert: Callable[[Any], object]) -> Callable[["pd.Series[Any]"], "pd.Series[Any]"]:
@@ -198,10 +222,13 @@ _PROPERTY = _each(_plain), "a value"
 _VALUES = {
     "rating": (_numbers, "a finite number"),
     "weight": (_numbers, "a finite number"),
+    "rank": (_numbers, "a finite number"),
     "count": (_counts, "a number above zero"),
     "at": (_times, "a time: give Unix seconds or milliseconds, or ISO 8601 such as 2024-01-31 18:30"),
     "title": (_each(as_id), "text"),
     "name": (_each(as_id), "text"),
+    "picked": (_ids, "an item"),
+    "list": (_ids, "the name of a list"),
     "genres": (_each(_genres), "a list"),
     "available": (_each(lambda value: FLAGS.get(str(value).lower())), "true or false"),
 }

@@ -1,4 +1,4 @@
-"""Find a table's separator, its header, and which column is which."""
+"""Find a table's separator and its header."""
 
 import csv
 import re
@@ -8,32 +8,20 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from signrec.graph import InputError
-from signrec.graph.tables import KINDS, RESERVED
+from signrec.graph.tables import KINDS
 
-from .numbers import SIGNS
+from .columns import Positions, asking_for_columns, by_name, by_position, check_width, mostly, usual_names
+from .limits import MAX_COLUMNS
+from .numbers import NUMBER, VALUE
 
+HEAD_ROWS = 50  # how many are looked at
+BLANK = [""]
 SEPARATORS = "\t", ",", ";", "|", "::", " "
-SKIP = "-", "_", ""  # in --columns, a column to leave out
-NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
-VALUE = re.compile("|".join([NUMBER.pattern, *map(re.escape, SIGNS)]), re.IGNORECASE)  # a rating or a weight
+# A first row such as a,x,five is a bad row, and must not pass for a header.
+MEANT_AS_VALUE = re.compile(
+    rf"{VALUE.pattern}|[-+]?inf(inity)?|nan?|n/a|null|#.*!|one|two|three|four|five", re.IGNORECASE
+)
 TIME = re.compile(r"\d{9,13}(\.\d+)?|\d{1,4}([-/.])\d\d?\2\d{1,4}([ T].*)?")
-
-# The usual names of each column, in lower case and without punctuation. An id's name may also end in "id".
-USUAL = {
-    "user": "user customer member reviewer rater assessor respondent person account visitor client uid username",
-    "item": "item product movie film book article song track game sku asin isbn iid",
-    "source": "source src trustor truster from fromnode fromuser follower rater user user1",
-    "target": "target dst tgt trustee to tonode touser followee followed ratee friend user2",
-    "winner": "winner preferred better chosen topitem winneritem preferreditem",
-    "loser": "loser worse rejected notpreferred bottomitem loseritem",
-    "rating": "rating ratings stars star score starrating",
-    "weight": "weight sign trust trustvalue value rating",
-    "count": "count quantity qty plays playcount clicks",
-    "at": "at timestamp time date datetime created createdat ratedat ts",
-    "title": "title name productname itemname movietitle",
-    "genres": "genres genre",
-    "available": "available",
-}
 
 Splits = dict[str, list[list[str]]]  # the first lines as cells, by each separator
 
@@ -42,7 +30,7 @@ Splits = dict[str, list[list[str]]]  # the first lines as cells, by each separat
 class Layout:
     separator: str
     width: int
-    columns: dict[str, int]  # our name -> position
+    columns: Positions
     skip: int = 0  # lines before the first row
     header: Sequence[str] = field(default=())
     quoted: bool = True
@@ -61,125 +49,88 @@ class Layout:
 
 
 def find_layout(name: str, head: list[str], kind: str, columns: Sequence[str] | None = None) -> Layout:
-    """Work out the layout of a file from its first lines, or raise InputError where a guess could be wrong.
+    """Work out the layout of a text from its first lines, or raise InputError where a guess could be wrong."""
+    splits = {separator: _split(head, separator) for separator in SEPARATORS}
+    return _find(name, head, splits, kind, columns)
 
-    `columns` is either the header's names in the order of the kind's columns, or our names in the file's order.
-    """
-    if not any(line.strip() for line in head):
+
+def sheet_layout(name: str, head: list[list[str]], kind: str, columns: Sequence[str] | None) -> Layout:
+    """`find_layout` for rows that are already cells."""
+    return _find(name, [",".join(row) if any(row) else "" for row in head], {",": head}, kind, columns)
+
+
+def named_layout(name: str, head: list[list[str]], kind: str, columns: Sequence[str] | None) -> Layout:
+    """`find_layout` for cells whose first row is known to be the header."""
+    header, *below = head
+    if not header:
         raise InputError(f"{name} is empty.")
-    spec, splits = KINDS[kind], {separator: [_cells(line, separator) for line in head] for separator in SEPARATORS}
-    roles = None if columns is None else [column.strip().lower() for column in columns]
-    try:
-        if roles is None:
-            return _by_header(kind, splits, None) or _by_position(kind, splits, None)
-        if all(role in (*spec.columns, *SKIP) for role in roles):
-            in_order = roles == list(spec.columns[: len(roles)])  # so they may be the header's names too
-            return (_by_header(kind, splits, roles) if in_order else None) or _by_position(kind, splits, roles)
-        if layout := _by_header(kind, splits, roles):
-            return layout
-        raise InputError(f"no header has the columns {', '.join(roles)}")
-    except InputError as cause:
-        shown = "".join(f"\n  {line.rstrip():.120}" for line in [line for line in head if line.strip()][:3])
-        example = ",".join(spec.columns[:3])
-        raise InputError(
-            f"{name}: {cause}. It starts:{shown}\nAdd --columns with the header's names for {example} in that order, "
-            f"or with what each column holds ({', '.join(spec.columns)}, or - to leave it out)."
-        ) from None
+    check_width(name, len(header))
+    with asking_for_columns(name, kind, map(",".join, head)):
+        positions = by_name(kind, header, below, columns) or by_position(kind, header, len(header), columns)
+    return Layout(",", len(header), positions, header=header)
 
 
-def _by_header(kind: str, splits: Splits, given: list[str] | None) -> Layout | None:
+def _find(name: str, lines: list[str], splits: Splits, kind: str, columns: Sequence[str] | None) -> Layout:
+    if not any(line.strip() for line in lines):
+        raise InputError(f"{name} is empty.")
+    check_width(name, max(len(row) for separator, rows in splits.items() if separator != " " for row in rows))
+    with asking_for_columns(name, kind, lines):
+        return _by_header(kind, splits, columns) or _by_position(kind, splits, columns)
+
+
+def _by_header(kind: str, splits: Splits, columns: Sequence[str] | None) -> Layout | None:
     """The layout of the first line that names every id, by the given names or else by the usual ones."""
-    spec = KINDS[kind]
-    for number, separator in product(range(len(splits[" "])), SEPARATORS):
-        rows = splits[separator]
+    for number, (separator, rows) in product(range(len(splits[","])), splits.items()):
         header = rows[number][1:] if separator == " " and rows[number][:1] in (["#"], ["%"]) else rows[number]
-        found = _by_usual_names(header, kind) if given is None else _by_given_names(header, kind, given)
-        if not all(role in found for role in spec.ids) or _is_title(number, separator, len(header), splits):
+        if _is_title(number, separator, len(header), splits):
             continue
-        if given is None and _is_data(number, separator, rows, kind):
+        if columns is None and _is_data(number, separator, rows, kind):
             continue
-        if twice := [role for role, positions in found.items() if len(positions) > 1]:
-            raise InputError(f"{' and '.join(repr(header[n]) for n in found[twice[0]])} could each be the {twice[0]}")
-        positions = {role: at[0] for role, at in found.items()}
-        if given is None and (unused := _unused_values(kind, header, positions, rows[number + 1 :])) is not None:
-            raise InputError(f"no column is named as the {spec.values[0]}, and {unused!r} could be it")
-        left_out = [role for role, name in zip(spec.columns, given or (), strict=False) if name in SKIP]
-        others = {name: n for name, n in _properties(kind, header, positions).items() if name not in left_out}
-        return Layout(separator, len(header), positions | others, number + 1, header)
+        if positions := by_name(kind, header, rows[number + 1 :], columns):
+            return Layout(separator, len(header), positions, _line_after(number, rows), header)
     return None
 
 
-def _by_position(kind: str, splits: Splits, roles: list[str] | None) -> Layout:
+def _by_position(kind: str, splits: Splits, columns: Sequence[str] | None) -> Layout:
     """The layout in which each column has the given role, or in a file with no header, its usual one."""
-    ids = KINDS[kind].ids
     separator, first = _separator_and_first_row(splits)
     row, below = splits[separator][first], [cells for cells in splits[separator][first + 1 :] if any(cells)]
     header = row if _looks_like_header(kind, row, below) else []
-    if not (roles := roles or ([] if header else _usual_order(kind, row))):
-        raise InputError(f"cannot tell which columns hold the {' and the '.join(ids)}")
-    positions = {role: n for n, role in enumerate(roles) if role not in SKIP}
-    if len(roles) > len(row):
-        raise InputError(f"{len(roles)} columns were named, and the file has {len(row)}")
-    if any(roles.count(role) != 1 for role in (*ids, *positions)):
-        raise InputError(f"the columns must include {' and '.join(ids)}, and none may come twice")
-    others = {name: n for name, n in _properties(kind, header, positions).items() if n >= len(roles)}
-    return Layout(separator, len(row), positions | others, first + bool(header), header)
+    positions = by_position(kind, header, len(row), columns or ([] if header else _usual_order(kind, [row, *below])))
+    return Layout(separator, len(row), positions, _line_after(first, splits[separator]) if header else first, header)
 
 
-def _usual_order(kind: str, row: list[str]) -> list[str]:
-    """The roles in a row of two ids, then a rating or weight, then a time; none for any other row."""
-    spec = KINDS[kind]
-    rest = ["at" if TIME.fullmatch(cell) else "value" if VALUE.fullmatch(cell) else "" for cell in row[2:] if cell]
-    if len(spec.ids) != 2 or len(row) < 2 or not (rest or NUMBER.fullmatch(row[1])):
+def _usual_order(kind: str, rows: list[list[str]]) -> list[str]:
+    """The roles in rows of two ids, then a rating or weight, then a time; none for any other rows."""
+    spec, first = KINDS[kind], rows[0]
+    rest = [
+        "at" if mostly(TIME, rows, n) else "value" if mostly(MEANT_AS_VALUE, rows, n) else ""
+        for n in range(2, max((n + 1 for row in rows for n, cell in enumerate(row[: len(first)]) if cell), default=0))
+    ]
+    if len(spec.ids) != 2 or len(first) < 2 or not (rest or NUMBER.fullmatch(first[1])):
         return []
-    if rest not in ([], ["value"], ["at"], ["value", "at"]) or not all(row[: 2 + len(rest)]):
+    if rest not in ([], ["value"], ["at"], ["value", "at"]) or not all(first[:2]):
         return []
     return [*spec.ids, *(spec.values[0] if role == "value" else role for role in rest if spec.values)]
 
 
-def _properties(kind: str, header: list[str], positions: dict[str, int]) -> dict[str, int]:
-    """The columns of a table of nodes that have no role yet: ours by their usual names, the rest by their own."""
-    if not KINDS[kind].open:
-        return {}
-    free = ["" if n in positions.values() else name for n, name in enumerate(header)]
-    ours = {role: at[0] for role, at in _by_usual_names(free, kind).items() if role not in positions}
-    taken = {*KINDS[kind].columns, *RESERVED, ""}
-    return ours | {name: n for n, name in enumerate(free) if n not in ours.values() and name not in taken}
+def _split(head: list[str], separator: str) -> list[list[str]]:
+    """The cells that start on each line: none where the quotes are wrong, and BLANK where a quoted field goes on."""
+    lines, rows = [line.rstrip() + "\n" if separator == " " else line for line in head], list[list[str]]()
+    while len(rows) < len(lines):
+        rest = iter(lines[len(rows) :])
+        try:
+            cells = next(Layout(separator, 0, {}).split(rest))
+        except csv.Error:
+            rows.append([])
+        else:
+            rows.append([cell.strip() for cell in cells[: MAX_COLUMNS + 1]])
+            rows += [BLANK] * (len(lines) - len(list(rest)) - len(rows))
+    return rows
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    try:
-        return [
-            cell.strip() for cell in next(Layout(separator, 0, {}).split([line.rstrip() if separator == " " else line]))
-        ]
-    except csv.Error:
-        return []
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.lower())
-
-
-def _by_usual_names(header: list[str], kind: str) -> dict[str, list[int]]:
-    """For each of our columns, the positions of the names that fit it best."""
-    names, found = [_plain(name) for name in header], dict[str, list[int]]()
-    for role in KINDS[kind].columns:
-        usual = USUAL[role].split()
-        tiers = [[f"{name}id" for name in usual]] if role in KINDS[kind].ids else []
-        for tier in [*tiers, [role], [*usual, "id"] if (kind, role) == ("items", "item") else usual]:
-            if positions := [n for n, name in enumerate(names) if name in tier]:
-                found[role] = positions
-                break
-    return found
-
-
-def _by_given_names(header: list[str], kind: str, columns: Sequence[str]) -> dict[str, list[int]]:
-    found = {
-        role: [n for n, cell in enumerate(header) if cell.lower() == name]
-        for role, name in zip(KINDS[kind].columns, columns, strict=False)
-        if name not in SKIP
-    }
-    return found if all(found.values()) and len(columns) <= len(KINDS[kind].columns) else {}
+def _line_after(number: int, rows: list[list[str]]) -> int:
+    return next((later for later in range(number + 1, len(rows)) if rows[later] is not BLANK), len(rows))
 
 
 def _separator_and_first_row(splits: Splits) -> tuple[str, int]:
@@ -191,8 +142,8 @@ def _separator_and_first_row(splits: Splits) -> tuple[str, int]:
         for separator, rows in splits.items()
     }
     lines = {separator: max(counts.values(), default=0) for separator, counts in widths.items()}
-    lines[" "] //= 2  # a space is more often part of a value
-    separator = max(SEPARATORS, key=lambda separator: (lines[separator], bool(widths[separator])))
+    lines[" "] = lines.get(" ", 0) // 2  # a space is more often part of a value
+    separator = max(splits, key=lambda separator: (lines[separator], bool(widths[separator])))
     width = max(widths[separator], key=widths[separator].__getitem__, default=1)
     rows = splits[separator]
     for number, row in enumerate(rows):
@@ -208,7 +159,7 @@ def _is_title(number: int, separator: str, width: int, splits: Splits) -> bool:
     """Whether a line with the right words, such as "User and item ratings", is unlike the rows below it."""
     below = {s: [row for row in rows[number + 1 :] if any(row)] for s, rows in splits.items()}
     if width == 1:
-        return any(2 * sum(len(row) > 1 for row in below[s]) > len(below[s]) for s in SEPARATORS if s != " ")
+        return any(2 * sum(len(row) > 1 for row in below[s]) > len(below[s]) for s in splits if s != " ")
     return separator == " " and 2 * sum(len(row) == width for row in below[" "]) < len(below[" "])
 
 
@@ -226,22 +177,12 @@ def is_comment(row: Sequence[str], separator: str, width: int) -> bool:
     return start.startswith(("#", "%")) and (start[1:2] == " " or len(row) != width)
 
 
-def _mostly(form: re.Pattern[str], rows: list[list[str]], position: int) -> bool:
-    cells = [row[position] for row in rows if len(row) > position and row[position]]
-    return 2 * sum(bool(form.fullmatch(cell)) for cell in cells) > len(cells)
-
-
 def _looks_like_header(kind: str, row: list[str], below: list[list[str]]) -> bool:
     """Words that no row repeats, with a usual name among them, or with numbers or times below."""
-    if any(VALUE.fullmatch(cell) or TIME.fullmatch(cell) for cell in row):
+    if any(MEANT_AS_VALUE.fullmatch(cell) or TIME.fullmatch(cell) for cell in row):
         return False
-    named = bool(_by_usual_names(row, kind)) and not {cell for other in below for cell in other if cell} & set(row)
-    return named or any(cell and _mostly(form, below, n) for n, cell in enumerate(row) for form in (VALUE, TIME))
-
-
-def _unused_values(kind: str, header: list[str], positions: dict[str, int], rows: list[list[str]]) -> str | None:
-    """Without its ratings a file would load as purchases, and without its weights as all trust."""
-    if kind not in ("ratings", "links") or KINDS[kind].values[0] in positions:
-        return None
-    unused = (n for n, name in enumerate(header) if n not in positions.values() and not _plain(name).endswith("id"))
-    return next((header[n] for n in unused if _mostly(VALUE, rows, n)), None)
+    others = [other for other in below if other != row]  # the header of a second file may come again whole
+    if any(cell and cell == under for other in others for cell, under in zip(row, other, strict=False)):
+        return False
+    numbered = any(cell and mostly(form, others, n) for n, cell in enumerate(row) for form in (VALUE, TIME))
+    return numbered or (bool(usual_names(row, kind)) and not set(row) & {cell for r in others for cell in r if cell})

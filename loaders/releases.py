@@ -10,7 +10,8 @@ from signrec.graph import InputError
 
 from .layout import Layout, find_layout
 from .sources import Source
-from .table import read_source
+from .table import checked
+from .text import text_rows
 
 SUFFIXES = re.compile(r"(\.(txt|tar|tgz|zip|gz|bz2|xz))+$", re.IGNORECASE)
 REQUIRED = {"ratings": "rating", "links": "weight"}
@@ -32,7 +33,7 @@ def part_layout(name: str, kind: str, columns: list[str] | None, head: list[str]
 
 def read_part(source: Source, kind: str, find: Callable[[list[str]], Layout], encoding: str) -> pd.DataFrame:
     """Read one file of a release. A gap that a user's table could have means here that the file is damaged."""
-    table = read_source(source, kind, find, encoding)
+    table = checked(text_rows(source, find, encoding), kind)
     if table.empty:
         raise InputError(f"{source.name} has no rows.")
     if (value := REQUIRED.get(kind)) and (gaps := table.reindex(columns=[value])[value].isna()).any():

@@ -9,10 +9,10 @@ from signrec.loaders import read_table
 def read(tmp_path, caplog):
     """Read text as the file table.csv. What the reader says of it is in `caplog`."""
 
-    def read_text(text, kind="ratings", columns=None, encoding=None):
+    def read_text(text, kind="ratings", columns=None, encoding=None, sheet=None):
         path = tmp_path / "table.csv"
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_table(path, kind, columns and columns.split(","), encoding)
+        return read_table(path, kind, columns and columns.split(","), encoding, sheet)
 
     caplog.set_level(logging.INFO, "signrec")
     return read_text

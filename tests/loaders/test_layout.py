@@ -31,6 +31,8 @@ SAVED_AS = {
     "comments": "# made by hand\n# on a Monday\nann x 4.5\n#more to come very soon\nbob y 2\n",
     "a header in a comment": "# Ratings\n# user\titem\trating\nann\tx\t4.5\nbob\ty\t2\n",
     "a header in a comment, with spaces": "# item user rating\nx ann 4.5\ny bob 2\n",
+    "a row of totals": "user,item,rating\nann,x,4.5\nbob,y,2\nTotal,,6.5\n",
+    "wrapped cells": '"user\nid",item,rating,note\nann,x,4.5,"a;b\nc;d\ne;f"\nbob,y,2,\n',
     "percent comments": "% bip weighted\n% 2 2 2\nann x 4.5\nbob y 2\n",
 }
 
@@ -53,11 +55,25 @@ def test_a_table_reads_the_same_however_it_was_saved(rows, text):
         ("# A graph\n# Nodes: 2 Edges: 1\n# FromNodeId\tToNodeId\tSign\n1\t2\t-1\n", {"weight": -1}),
         ("src,dst,sign\n1,2,Distrust\n3,4,trust\n", {"weight": -1}),
         ("SOURCE,TARGET,RATING,TIME\n1,2,3,1706702400\n", {"weight": 3, "at": NOON}),
+        ("from,to,how\n1,2,BLOCKED\n3,4,FOLLOWS\n", {"weight": -1}),
+        ("from,to,weight\n1,2,distrust\n3,4,0.5\n", {"weight": -1}),
+        (",from,to\n0,1,2\n", {}),
         ("id,follower_id,followee_id\n9,1,2\n", {}),
     ],
 )
 def test_an_edge_list_needs_no_options(rows, text, row):
     assert rows(text, "links")[0] == {"source": "1", "target": "2", **row}
+
+
+def test_with_no_header_a_gap_in_the_first_row_does_not_hide_a_column(rows):
+    assert rows("1,2,\n3,4,-1\n", "links")[1] == {"source": "3", "target": "4", "weight": -1}
+
+
+@pytest.mark.parametrize("columns", [None, "user,item,rating"])
+@pytest.mark.parametrize("text", ["a,x,inf\n", "a,x,five\nb,y,3\n", "a,x,good\na,y,3\nb,y,1\n"])
+def test_a_bad_first_row_is_not_taken_for_the_header(read, text, columns):
+    with pytest.raises(InputError, match=r"line 1: the rating '\w+' is not a finite number"):
+        read(text, columns=columns)
 
 
 def test_a_damaged_first_row_is_not_taken_for_a_title(read):
@@ -82,7 +98,11 @@ def test_a_row_whose_ids_are_usual_names_is_not_taken_for_the_header(rows):
         ("customer,member,item\n1,2,3\n", "ratings", "'customer' and 'member' could each be the user"),
         ("id,product,price\n1,Tea,3\n", "items", "'id' and 'product' could each be the item"),
         ("user,item,grade\nann,x,5\n", "ratings", "no column is named as the rating, and 'grade' could be it"),
-        ("source,target,type\na,b,distrust\n", "links", "no column is named as the weight, and 'type' could be it"),
+        ("user,item,verdict\nann,x,dislike\n", "ratings", "no column is named as the rating, and 'verdict' could"),
+        ("user,item,qty,price\nann,x,1,5\n", "ratings", "no column is named as the rating, and 'price' could"),
+        ("item,size,size\nx,1,2\n", "items", "two columns are named 'size'"),
+        ("source,target,how\na,b,trust\na,c,mutes\n", "links", "no column is named as the weight"),
+        ("source,target,type\na,b,mutes\n", "links", "no column is named as the weight, and 'type' could be it"),
     ],
 )
 def test_a_layout_that_would_be_a_guess_asks_for_columns(read, text, kind, cause):
@@ -95,6 +115,7 @@ def test_a_layout_that_would_be_a_guess_asks_for_columns(read, text, kind, cause
     [
         ("grade,what,who\n4.5,x,ann\n2,y,bob\n", "Who, What, Grade"),
         ("grade,what,who\n4.5,x,ann\n2,y,bob\n", "rating,item,user"),
+        ("grade,what,who\n4.5,x,ann\n2,y,bob\n", "rating=grade, user=Who, item=what"),
         ("x,-,ann,4.5,9\ny,-,bob,2,9\n", "item,-,user,rating"),
         ("item,user,rating\nx,ann,4.5\ny,bob,2\n", "user,item,rating"),
     ],

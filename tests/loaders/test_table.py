@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from signrec.graph import InputError, SignedGraph
 from signrec.graph.csv_text import guard
-from signrec.loaders import read_table, table
+from signrec.loaders import read_table
 
 from support import real
 
@@ -37,7 +37,7 @@ def test_what_a_csv_writer_wrote_is_read_back(rows, monkeypatch, kind, data, sep
     writer = csv.DictWriter(text, data.draw(st.permutations(list(ROWS[kind]))), delimiter=separator, quoting=quoting)
     writer.writeheader()
     writer.writerows({name: guard(str(value)) for name, value in row.items()} for row in written)
-    monkeypatch.setattr(table, "CHUNK_ROWS", data.draw(st.sampled_from([2, 100])))
+    monkeypatch.setattr("signrec.loaders.rows.CHUNK_CELLS", 4 * data.draw(st.sampled_from([2, 100])))
     assert rows(text.getvalue(), kind) == written
 
 
@@ -45,7 +45,7 @@ def test_what_a_csv_writer_wrote_is_read_back(rows, monkeypatch, kind, data, sep
 def test_the_size_of_a_chunk_leaves_no_trace(read, monkeypatch, size):
     text = "user,item,rating,at\na,x,1,\nb,x,,\n\nb,y,3,2024-01-31\nc,z,4,5\na,z,5,\nd,x,1,\n"
     whole = read(text)
-    monkeypatch.setattr(table, "CHUNK_ROWS", size)
+    monkeypatch.setattr("signrec.loaders.rows.CHUNK_CELLS", 4 * size)
     pd.testing.assert_frame_equal(read(text).astype(object), whole.astype(object))
 
 
@@ -64,7 +64,7 @@ def test_the_size_of_a_chunk_leaves_no_trace(read, monkeypatch, size):
     ],
 )
 def test_a_bad_row_is_named_by_file_line_and_cause(read, monkeypatch, before, row, cause):
-    monkeypatch.setattr(table, "CHUNK_ROWS", 16)
+    monkeypatch.setattr("signrec.loaders.rows.CHUNK_CELLS", 4 * 16)
     start = b'Title\n\nuser,item,rating,at\na,"two\nlines",1,\n\n' + b"a,x,1,\n" * before
     with pytest.raises(InputError, match=f"table.csv, line {7 + before}: {cause}"):
         read(start + row + b"\nc,z,1,\n")
@@ -120,9 +120,21 @@ def test_a_number_means_what_its_column_shows(read, cells, numbers):
     assert read("source;target;weight\n" + "".join(f"a;b;{c}\n" for c in cells), "links")["weight"].tolist() == numbers
 
 
-def test_a_comma_that_nothing_explains_is_refused(read):
-    with pytest.raises(InputError, match="line 2: the count '1,250'"):
-        read("user;item;count\na;x;1,250\na;y;3\n")
+@pytest.mark.parametrize("count", ["1,250", "1.250"])
+def test_a_mark_that_nothing_explains_is_refused_and_any_row_may_explain_it(read, monkeypatch, count):
+    monkeypatch.setattr("signrec.loaders.rows.CHUNK_CELLS", 3)
+    text = f"user;item;count\na;x;{count}\na;y;3\n"
+    with pytest.raises(InputError, match=f"line 2: the count '{count}' could have a decimal mark or a thousands mark"):
+        read(text)
+    assert read(f"{text}a;z;{count}{count[1]}000\n")["count"].tolist() == [1250, 3, 1_250_000]
+
+
+def test_purchases_become_events_with_a_count_and_returns_are_set_aside(read, caplog):
+    table = read("order_id,customer,sku,quantity\n1,a,x,2\n2,a,x,3\n3,a,y,\n4,a,z,-1\n5,a,z,0\n")
+    events = SignedGraph.from_frames(ratings=table).ratings
+    assert events[["item", "count"]].to_numpy().tolist() == [["x", 5], ["y", 1]]
+    assert events["rating"].isna().all()
+    assert "Set aside 2 rows with a count of 0 or less, the first on line 5" in caplog.text
 
 
 def test_items_have_typed_properties(rows):
@@ -141,6 +153,7 @@ def test_items_have_typed_properties(rows):
         ("user,winner,loser\na,café,x\na,x,cafe\u0301\n", "choices", "are two items"),
         ("user,item\n1,10.0\n", "pairs", "The item '10.0' looks like a number that a program has reformatted"),
         ("user,item\n1.23E+11,1\n", "pairs", "The user '1.23E+11' looks like"),
+        ("user,item\na,#N/A\n", "pairs", "The item '#N/A' looks like a spreadsheet's error"),
         ("user,item,date\na,x,45322\n", "ratings", "Every time falls in 1970"),
         ("source,target,sign\na,b,-1\na,c,\n", "links", "1 link with no weight as trust, the first on line 3"),
         ("item,price\nx,1\nTotal,1\n", "items", "Line 3, 'Total', is read as a row"),

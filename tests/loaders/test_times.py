@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 from signrec.graph import InputError
-from signrec.loaders import table
 
 
 @pytest.fixture
@@ -21,6 +20,7 @@ def times(read):
     [
         *("1706725800", "1706725800000", "2024-01-31 18:30", "2024-01-31T19:30:00+01:00", "2024-01-31 18:30:00 UTC"),
         *("2024/01/31 18:30", "31/01/2024 18:30:00", "31-1-2024 18:30", "1/31/2024 6:30 PM", "31.01.2024 18:30"),
+        *("1/31/24 18:30", "31-Jan-24 18:30", "31.01.24 18:30", "31/1/24 18:30"),
         *("31 Jan 2024 18:30", "31-JAN-2024 18:30", "January 31, 2024, 6:30 pm", "Wed, 31 Jan 2024 18:30:00 GMT"),
     ],
 )
@@ -31,13 +31,18 @@ def test_every_spelling_gives_the_same_instant(times, cell):
 @pytest.mark.parametrize("chunk_rows", [1, 100])
 @pytest.mark.parametrize(("last", "first"), [("31/01/2024", "2024-02-01 00:00"), ("01/31/2024", "2024-01-02 00:00")])
 def test_any_row_may_show_which_number_is_the_day(times, monkeypatch, chunk_rows, last, first):
-    monkeypatch.setattr(table, "CHUNK_ROWS", chunk_rows)
+    monkeypatch.setattr("signrec.loaders.rows.CHUNK_CELLS", 4 * chunk_rows)
     assert times("01/02/2024", last) == [first, "2024-01-31 00:00"]
 
 
 def test_dates_that_do_not_show_which_number_is_the_day_are_refused(times):
-    with pytest.raises(InputError, match=r"'01/02/2024' in row 3 could have its day or its month first.*2024-01-31"):
+    with pytest.raises(InputError, match=r"table\.csv, line 3: the time '01/02/2024' could have its day.*2024-01-31"):
         times("05/05/2024", "01/02/2024", "2024-01-31")
+
+
+def test_eight_digits_are_a_date_if_the_whole_column_is_such(times):
+    assert times("20240131", "") == ["2024-01-31 00:00", None]
+    assert times("20240131", "1706725800") == ["1970-08-23 06:15", "2024-01-31 18:30"]
 
 
 def test_dates_with_only_one_reading_need_no_evidence(times):
@@ -45,7 +50,7 @@ def test_dates_with_only_one_reading_need_no_evidence(times):
 
 
 def test_a_column_cannot_have_the_day_first_in_one_chunk_and_the_month_in_another(times, monkeypatch):
-    monkeypatch.setattr(table, "CHUNK_ROWS", 2)
+    monkeypatch.setattr("signrec.loaders.rows.CHUNK_CELLS", 4 * 2)
     with pytest.raises(InputError, match=r"table\.csv, line 4: .*'01/31/2024' is not a time"):
         times("31/01/2024", "30/01/2024", "01/31/2024")
 
