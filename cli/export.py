@@ -15,6 +15,7 @@ class Table(StrEnum):
     ratings = "ratings"
     links = "links"
     choices = "choices"
+    items = "items"
 
 
 def export(
@@ -33,4 +34,6 @@ def export(
             rows = getattr(store, table)(name, model=model)
         else:
             rows = getattr(store.read(name), table)
+    if table is Table.items and "genres" in rows:
+        rows = rows.assign(genres=rows["genres"].map("|".join, na_action="ignore"))
     show(rows, form, output)

@@ -2,12 +2,16 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
     import pandas as pd
+
+JSON_LINES = {".jsonl", ".ndjson"}
+UNWRITTEN = {".xlsx", ".xls", ".ods", ".parquet", ".zip"}  # CSV under such a name would not open
 
 
 class Format(StrEnum):
@@ -23,13 +27,18 @@ def say(message: str) -> None:
 
 
 def show(rows: "pd.DataFrame", form: Format | None, output: Path | None = None) -> None:
+    from signrec.graph import InputError
     from signrec.graph.csv_text import with_iso_times, write_csv
     from signrec.graph.progress import counted
     from signrec.loaders.sources import COMPRESSED
 
-    form = form or (Format.json if output and ".json" in map(str.lower, output.suffixes) else Format.csv)
+    suffixes = {suffix.lower() for suffix in output.suffixes} if output else set()
+    if output and output.suffix.lower() in UNWRITTEN:
+        raise InputError(f"{output}: signrec writes CSV and JSON. Give a name that ends in .csv, .json or .jsonl.")
+    form = form or (Format.json if suffixes & {".json", *JSON_LINES} else Format.csv)
     rows = with_iso_times(rows)
-    write = {Format.table: _table, Format.csv: write_csv, Format.json: _json}[form]
+    as_json = _json_lines if suffixes & JSON_LINES else _json
+    write = {Format.table: _table, Format.csv: write_csv, Format.json: as_json}[form]
     if output is None:
         if hasattr(sys.stdout, "reconfigure"):
             encoding = None if form is Format.table else "utf-8"
@@ -60,6 +69,13 @@ def _table(rows: "pd.DataFrame", file: TextIO) -> None:
 
 
 def _json(rows: "pd.DataFrame", file: TextIO) -> None:
+    file.write("[" + ",".join(f"\n  {record}" for record in _objects(rows, file)) + "\n]\n")
+
+
+def _json_lines(rows: "pd.DataFrame", file: TextIO) -> None:
+    file.writelines(f"{record}\n" for record in _objects(rows, file))
+
+
+def _objects(rows: "pd.DataFrame", file: TextIO) -> Iterator[str]:
     records = rows.astype(object).where(rows.notna(), None).to_dict("records")
-    encode = json.JSONEncoder(ensure_ascii=file.isatty(), default=str).encode
-    file.write("[" + ",".join(f"\n  {encode(record)}" for record in records) + "\n]\n")
+    return map(json.JSONEncoder(ensure_ascii=file.isatty(), default=str).encode, records)

@@ -7,15 +7,30 @@ import pandas as pd
 import pytest
 
 from signrec.cli.output import Format, show
-from signrec.graph import SignedGraph
+from signrec.graph import InputError, SignedGraph
 
 from support import assert_same_graph, graph
 
-IDS = ["007", "7", "NA", "=1+1", "'=1", "-1", "a,b", 'say "hi"', "two\nlines", "c\rr", "Zoë 名", "#1", "\x1b[31mred"]
+IDS = [
+    "007",
+    "7",
+    "NA",
+    "=1+1",
+    "'=1",
+    "-1",
+    "a,b",
+    'say "hi"',
+    "two\nlines",
+    "c\rr",
+    "Zoë 名",
+    "# 1",
+    "a;=1",
+    "\x1b[31mred",
+]
 ESCAPE = "\x1b]0;title\x07\x9b2J[bold]"
 
 
-@pytest.mark.parametrize("suffix", ["csv", "csv.gz"])
+@pytest.mark.parametrize("suffix", ["csv.gz", "json", "jsonl"])
 def test_what_is_exported_loads_as_the_same_graph(signrec, store, tmp_path, suffix):
     others, size = IDS[1:] + IDS[:1], len(IDS)
     at = pd.Series(pd.date_range("2024-01-31", periods=size - 1, freq="1001ms", tz="UTC")).reindex(range(size))
@@ -25,13 +40,26 @@ def test_what_is_exported_loads_as_the_same_graph(signrec, store, tmp_path, suff
         ratings=ratings,
         links=pd.DataFrame({"source": IDS, "target": others, "weight": values, "at": at}),
         choices=pd.DataFrame({"user": IDS, "winner": others, "loser": IDS}),
+        items=pd.DataFrame({"item": IDS, "title": others, "genres": "A|B", "=price": values}),
     )
     store.load("original", original)
-    for kind in ("ratings", "links", "choices"):
+    for kind in ("ratings", "links", "choices", "items"):
         path = tmp_path / f"{kind}.{suffix}"
         assert f"Wrote {size} rows" in signrec("export", kind, "--dataset", "original", "--output", path).err
         signrec("load", kind, path, "--dataset", "copy")
-    assert_same_graph(store.read("copy"), original)
+    copy = store.read("copy")
+    assert_same_graph(copy, original)
+    pd.testing.assert_frame_equal(copy.items, original.items, check_dtype=False, check_like=True)
+
+
+def test_a_cycle_of_choices_and_a_pair_with_both_signs_load_as_documented(signrec, store, write):
+    signrec("load", "choices", write("choices.csv", "user,winner,loser\na,x,y\na,y,z\na,z,x\n"))
+    said = signrec("load", "links", write("links.csv", "from,to,sign\na,a,trust\na,b,trust\na,b,distrust\nb,a,trust\n"))
+    assert "self-links (1), repeated links (1)" in said.err
+    assert "no links" in signrec("load", "links", write("none.csv", "from,to\n"), fails=True).err
+    assert "is empty" in signrec("load", "links", write("empty.csv", ""), fails=True).err
+    assert signrec("export", "links").out.split() == ["source,target,weight", "a,b,-1.0", "b,a,1.0"]
+    assert signrec("export", "choices").out.split() == ["user,winner,loser", "a,x,y", "a,z,x", "a,y,z"]
 
 
 def test_a_formula_is_guarded_in_csv_and_left_alone_in_json(signrec, store):
@@ -40,6 +68,16 @@ def test_a_formula_is_guarded_in_csv_and_left_alone_in_json(signrec, store):
     assert json.loads(signrec("export", "links", "--format", "json").out) == [
         {"source": "=A1", "target": "-1", "weight": -2, "at": "2024-01-31T00:00:00Z"}
     ]
+
+
+def test_titles_and_the_names_of_columns_are_guarded(capsys):
+    show(pd.DataFrame({"title": ["=A1"], "@tags": [["x"]]}), Format.csv)
+    assert capsys.readouterr().out == "title,'@tags\n'=A1,['x']\n"
+
+
+def test_csv_is_never_written_under_the_name_of_another_format(tmp_path):
+    with pytest.raises(InputError, match="writes CSV and JSON"):
+        show(pd.DataFrame({"item": ["x"]}), None, tmp_path / "lists.xlsx")
 
 
 def test_a_table_with_no_rows_is_its_header(signrec, store):
