@@ -1,12 +1,13 @@
 """signrec load ..."""
 
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import Columns, Encoding, ShareLabels
+from .options import Columns, Encoding, ShareLabels, Sheet
 from .output import say
 
 if TYPE_CHECKING:
@@ -66,22 +67,36 @@ def epinions(
 
 def table(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="Delimited text, such as CSV. It may be compressed, or in an archive.")],
+    file: Annotated[
+        str | None, typer.Argument(help="CSV or other text, JSON Lines, Excel or Parquet. - is standard input.")
+    ] = None,
+    query: Annotated[
+        str | None, typer.Option(help="Instead of a file, the rows of a query that only reads.", metavar="CYPHER")
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Also remove what the source does not have.")] = False,
     dataset: Annotated[str, typer.Option(help="The dataset to add to.", metavar="NAME")] = "default",
     columns: Columns = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
     preferences: Preferences = None,
     share_labels: ShareLabels = False,
 ) -> None:
-    from signrec.graph import InputError, SignedGraph
-    from signrec.loaders import read_table
+    from signrec.graph import InputError, SignedGraph, Store
+    from signrec.loaders import from_rows, read_table
 
     _check_budget(preferences)
-    kind = str(context.info_name)
-    rows = read_table(file, kind, None if columns is None else columns.split(","), encoding)
+    kind, names = str(context.info_name), None if columns is None else columns.split(",")
+    if file is not None and query is None:
+        rows, source = read_table(file, kind, names, encoding, sheet), "Standard input" if file == "-" else file
+    elif query is not None and (file, encoding, sheet) == (None, None, None):
+        with Store.connect() as store:
+            rows, source = from_rows(store.query(query), kind, names), "The query"
+    else:
+        raise InputError("Give either a FILE, with its --encoding or --sheet if need be, or --query.")
     if rows.empty:
-        raise InputError(f"{file} has no {kind}, so nothing was loaded.")
-    _load(context, str(file), dataset, SignedGraph.from_frames(**{kind: rows}), preferences, share_labels)
+        raise InputError(f"{source} has no {kind}, so nothing was {'replaced' if replace else 'loaded'}.")
+    graph = SignedGraph.from_frames(**{kind: rows})
+    _load(context, file, dataset, graph, preferences, share_labels, [kind] if replace else [])
 
 
 for kind, summary in TABLES.items():
@@ -96,29 +111,47 @@ def _check_budget(preferences: str | None) -> None:
 
 
 def _load(
-    context: typer.Context, source: str, dataset: str, graph: "SignedGraph", budget: str | None, share: bool
+    context: typer.Context,
+    source: str | None,
+    dataset: str,
+    graph: "SignedGraph",
+    budget: str | None,
+    share: bool,
+    replace: Sequence[str] = (),
 ) -> None:
     from signrec.graph import Store
 
-    words = [*context.command_path.split(), source, "--dataset", dataset]
-    for option in ("columns", "encoding", "preferences"):
+    words = [*context.command_path.split(), *([source] if source else []), "--dataset", dataset]
+    for option in ("query", "columns", "encoding", "sheet", "preferences"):
         words += [f"--{option}", value] if (value := context.params.get(option)) else []
     with Store.connect() as store:
-        load_graph(store, dataset, graph, budget, share, shlex.join(words))
+        load_graph(store, dataset, graph, budget, share, shlex.join(words + ["--replace"] * bool(replace)), replace)
 
 
 def load_graph(
-    store: "Store", dataset: str, graph: "SignedGraph", budget: str | None, share: bool, command: str
+    store: "Store",
+    dataset: str,
+    graph: "SignedGraph",
+    budget: str | None,
+    share: bool,
+    command: str,
+    replace: Sequence[str] = (),
 ) -> None:
     from signrec.graph.progress import counted
 
-    report = store.load(dataset, graph, budget, share, command)
-    parts = []
+    report = store.load(dataset, graph, budget, share, command, replace)
+    parts, removed = [], []
     for kind, tally in report.tallies.items():
         if total := tally.new + tally.changed + tally.kept:
             known = f" ({tally.new:,} new, {tally.changed:,} changed)" if tally.new < total else ""
             parts.append(counted(total, kind.removesuffix("s")) + known)
+        if tally.removed:
+            removed.append(counted(tally.removed, kind.removesuffix("s")))
     say(f"Loaded into {dataset}: {', '.join(parts)}.")
+    if replace:
+        say(f"Removed: {', '.join(removed) or 'nothing'}.")
+    if report.withdrawn:
+        say(f"Kept as unavailable: {counted(report.withdrawn, 'item')} with ratings, choices or something of yours.")
     if graph.set_aside:
         say(f"Set aside: {', '.join(f'{cause} ({rows:,})' for cause, rows in graph.set_aside.items())}.")
     if report.derived_total and ("ratings" in report.tallies or budget):

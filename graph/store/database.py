@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, TypeVar
@@ -78,9 +78,9 @@ class Database:
         """What tells this database from others, at whatever address it answers."""
         return str(self.rows("CALL db.info() YIELD id RETURN id")[0]["id"])
 
-    def read(self, work: Callable[[Transaction], T]) -> T:
-        """Run `work` in a read transaction. It is run again if the connection drops."""
-        with self._session() as session:
+    def read(self, work: Callable[[Transaction], T], hear: Collection[str] = ()) -> T:
+        """Run `work` in a read transaction, and again if the connection drops. `hear` adds classes of notice."""
+        with self._session(hear) as session:
             return session.execute_read(work)
 
     def write(self, work: Callable[[Transaction], T]) -> T:
@@ -95,10 +95,10 @@ class Database:
         return self.write(lambda tx: [dict(record) for record in tx.run(query, parameters)])
 
     @contextmanager
-    def _session(self) -> Iterator[neo4j.Session]:
+    def _session(self, hear: Collection[str] = ()) -> Iterator[neo4j.Session]:
         options: dict[str, Any] = {
             "database": self._name,
-            "notifications_disabled_classifications": QUIET,
+            "notifications_disabled_classifications": [kind for kind in QUIET if kind.name not in hear],
             "bookmark_manager": self._driver.execute_query_bookmark_manager,  # on a cluster, read our own writes
         }
         with (

@@ -42,7 +42,7 @@ class Edge:
         return self._write(tx, dataset, rows, lambda values: f"CREATE (a)-[:{self.type} {{{values}}}]->(b)")
 
     def merge(self, tx: Transaction, dataset: str, rows: pd.DataFrame, first: str = "") -> None:
-        """Leave exactly one edge for each row, with the row's values and any others that it had.
+        """Leave exactly one edge for each row, with the row's values and gaps, and any other properties it had.
 
         `first` is a clause to run beforehand on the two ends, `a` and `b`.
         """
@@ -66,7 +66,10 @@ class Edge:
             parameters |= {side: positions.tolist(), f"{side}Keys": keys.tolist()}
         values = []
         for name, column in rows.items():
-            if name in ("start", "end") or (gaps := pd.isna(column.array)).all():
+            if name in ("start", "end"):
+                continue
+            if (gaps := pd.isna(column.array)).all():
+                values.append(f"{name}: null")
                 continue
             parameters[f"_{name}"] = (column.astype(object).where(~gaps, None) if gaps.any() else column).tolist()
             value = f"$_{name}[row]"

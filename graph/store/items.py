@@ -6,6 +6,9 @@ from ..errors import InputError
 from ..tables import FLAGS, as_id
 from .database import Database
 from .edges import FIND
+from .reading import MARKS
+
+_HIDDEN = "dataset", *MARKS
 
 
 def listable(database: Database, dataset: str, items: list[str], users: list[str]) -> tuple[set[str], set[str]]:
@@ -22,7 +25,7 @@ def matching(database: Database, dataset: str, conditions: Mapping[str, str]) ->
     for position, key in enumerate(conditions):
         if all(values[position] is None for _, _, values in items):
             query = "MATCH (n:Item {dataset: $dataset}) UNWIND keys(n) AS key RETURN DISTINCT key ORDER BY key"
-            keys = [row["key"] for row in database.rows(query, dataset=dataset) if row["key"] != "dataset"]
+            keys = [row["key"] for row in database.rows(query, dataset=dataset) if row["key"] not in _HIDDEN]
             raise InputError(f"No item of {dataset!r} has {key!r}. Its items have: {', '.join(keys) or 'nothing'}.")
     wanted = [str(value).strip().casefold() for value in conditions.values()]
     return sorted(

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..progress import progress
 from ..repeats import KEYS, against
 from ..signed_graph import SignedGraph
 from ..tables import KINDS, is_unicode
+from . import replacing
 from .datasets import mark_loading
 from .edges import Edge, batches, create_all, named
 from .preferences import NODE_ROWS, Budget, refresh_view, rejoin, renew_captions, to_preferences
@@ -41,6 +42,7 @@ class Tally:
     new: int
     changed: int
     kept: int  # the store had the same, or something later
+    removed: int = 0  # stored rows that the source lacks, by `replace`
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class LoadReport:
     derived_stored: int
     derived_total: int
     derived_items: int  # the view holds each user's pairs among this many of their items
+    withdrawn: int = 0  # items that a replacing source lacks, and that stay as unavailable since they hold something
 
 
 def require_storable(graph: SignedGraph) -> None:
@@ -71,30 +74,41 @@ def _is_scalar(value: object) -> bool:
     return -(2**63) <= value < 2**63 if isinstance(value, int) else isinstance(value, _SCALARS + _DRIVER_SCALARS)
 
 
-def load(writer: Writer, graph: SignedGraph, budget: Budget | None, command: str) -> LoadReport:
+def load(writer: Writer, graph: SignedGraph, budget: Budget | None, command: str, replaced: list[str]) -> LoadReport:
     kinds = tuple(kind for kind in KEYS if len(graph.edges[kind]))
     stored = read_graph(writer.database, writer.dataset, kinds)
-    marks = [*kinds, *(["items"] if len(graph.items.columns) > 1 else [])] or ["items"]
+    marks = [*kinds, *(["items"] if len(graph.items.columns) > 1 or "items" in replaced or not kinds else [])]
     mark_loading(writer, marks, command)
 
+    replacing.remove_unread(writer, replaced)  # first, or a choice would count again when its item comes back
+    item_columns = list(graph.items.columns[1:]) if "items" in replaced else []
     tallies = {
-        "users": _load_nodes(writer, "User", graph.users, stored.users),
-        "items": _load_nodes(writer, "Item", graph.items, stored.items),
+        "users": _load_nodes(writer, "User", graph.users, stored.users, []),
+        "items": _load_nodes(writer, "Item", graph.items, stored.items, item_columns),
     }
+    if "items" in replaced:
+        replacing.withdraw_items(writer, stored, graph)
     if len(stored.users):
         rejoin(writer, graph)
     if "title" in graph.items:
-        renew_captions(writer, graph.item_ids[graph.items["title"].notna()].intersection(stored.item_ids).tolist())
-    tallies |= {kind: _load_edges(writer, kind, graph, stored) for kind in kinds}
+        titled = graph.item_ids if item_columns else graph.item_ids[graph.items["title"].notna()]
+        renew_captions(writer, titled.intersection(stored.item_ids).tolist())
+    tallies |= {kind: _load_edges(writer, kind, graph, stored, kind in replaced) for kind in kinds}
 
     whole = read_graph(writer.database, writer.dataset, ("ratings", "choices")) if len(stored.users) else graph
     view = refresh_view(writer, whole, budget)
+    if replaced:
+        removed = replacing.remove_empty_nodes(writer, item_columns)
+        tallies |= {kind: replace(tallies[kind], removed=nodes) for kind, nodes in removed.items()}
     mark_loading(writer, marks, None)
-    return LoadReport(tallies, view.stored, view.total, view.items)
+    withdrawn = len(stored.item_ids.difference(graph.item_ids)) - tallies["items"].removed if "items" in replaced else 0
+    return LoadReport(tallies, view.stored, view.total, view.items, withdrawn)
 
 
-def _load_nodes(writer: Writer, label: str, nodes: pd.DataFrame, stored: pd.DataFrame) -> Tally:
-    old, new = _properties(stored), _properties(nodes)
+def _load_nodes(writer: Writer, label: str, nodes: pd.DataFrame, stored: pd.DataFrame, exact: list[str]) -> Tally:
+    """In the columns `exact`, a gap removes the property."""
+    gaps = dict.fromkeys(exact)
+    old, new = ({id_: gaps | values for id_, values in _properties(table).items()} for table in (stored, nodes))
     added = [[id_, values] for id_, values in new.items() if id_ not in old]
     changed = [[id_, values] for id_, values in new.items() if id_ in old and old[id_] | values != old[id_]]
     query = f"UNWIND $rows AS row MERGE (n:{label} {{dataset: $dataset, id: row[0]}}) SET n += row[1]"
@@ -117,10 +131,16 @@ def _properties(nodes: pd.DataFrame) -> dict[str, dict[str, Any]]:
     }
 
 
-def _load_edges(writer: Writer, kind: str, graph: SignedGraph, stored: SignedGraph) -> Tally:
-    rows = graph.edges[kind]
-    new, changed = against(kind, rows, _renumbered(kind, stored, graph))
-    tally = Tally(len(new), len(changed), len(rows) - len(new) - len(changed))
+def _load_edges(writer: Writer, kind: str, graph: SignedGraph, stored: SignedGraph, exact: bool) -> Tally:
+    rows, old, removed = graph.edges[kind], _renumbered(kind, stored, graph), 0
+    if exact:
+        new, changed, staying = replacing.compare(kind, rows, old)
+        gone = stored.edges[kind].drop(staying)
+        replacing.remove_edges(writer, kind, stored, gone, graph)
+        removed = len(gone)
+    else:
+        new, changed = against(kind, rows, old)
+    tally = Tally(len(new), len(changed), len(rows) - len(new) - len(changed), removed)
     if kind == "choices":  # one about a deleted item is not read, but its edge may still be there
         known, restored = graph.user_ids.isin(stored.user_ids), ~graph.item_ids.isin(stored.item_ids)
         unsure = known[new["user"]] & (restored[new["first"]] | restored[new["second"]])

@@ -112,12 +112,12 @@ def refresh_view(writer: Writer, graph: SignedGraph, budget: Budget | None = Non
             for sign, edge in DERIVED.items():
                 create_all(writer, edge, ends[rows["sign"].to_numpy() == sign], advance)
         if any(stored.values()):
-            _delete_unheld(writer)
+            delete_unheld(writer)
     mark(stale)
     return view
 
 
-def _delete_unheld(writer: Writer) -> None:
+def delete_unheld(writer: Writer) -> None:
     """Delete the Preferences that nobody holds any more, unless someone has added to them."""
     unheld = """
         COUNT { (p)<--() } = 0 AND COUNT { (p)-->() } = COUNT { (p)-[:WINNER|LOSER]->() } AND size(labels(p)) = 1

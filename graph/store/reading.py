@@ -18,6 +18,7 @@ from .fetching import TABLES, Columns
 
 Nodes = list[dict[str, Any]]
 
+MARKS = "signrecLeaving", "signrecWithdrawn"  # signrec's own properties of items
 LANES, USERS = 4, 400  # queries in flight, which keep the server busy while we decode; and users in each
 
 _TYPES: dict[str, tuple[tuple[type, ...], str, str]] = {
@@ -81,7 +82,7 @@ def _fetch_edges(database: Database, dataset: str, kind: str, advance: Callable[
 
 def _nodes(dataset: str, label: str, nodes: Nodes) -> pd.DataFrame:
     key = label.lower()
-    table = pd.DataFrame(nodes, dtype=object).drop(columns=["dataset", "id", key], errors="ignore")
+    table = pd.DataFrame(nodes, dtype=object).drop(columns=["dataset", "id", key, *MARKS], errors="ignore")
     table = table.dropna(axis="columns", how="all").sort_index(axis="columns")
     table.insert(0, key, pd.Series([node.get("id") for node in nodes], dtype=object))
     return _checked(f"{key}s", table, lambda row: _node(label, dataset=dataset, id=nodes[row].get("id")))

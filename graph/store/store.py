@@ -1,6 +1,6 @@
 """The Store: what the rest of signrec, and Python users, ask of Neo4j."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -13,12 +13,15 @@ from ..signed_graph import SignedGraph
 from ..tables import as_id
 from . import datasets, loading, results
 from .around import read_around
+from .constraints import require_no_conflict
 from .database import Database, open_driver
 from .edges import Edge
 from .items import listable, matching
 from .model_files import ModelFiles
 from .preferences import Budget, parse_budget, refresh_view
+from .querying import query_rows
 from .reading import read_graph
+from .replacing import replaced_kinds
 from .writer import Writer, claim
 
 SUMMARY = [
@@ -117,18 +120,28 @@ class Store:
         preferences: Budget | str | None = None,
         share_labels: bool = False,
         command: str = "the same call of Store.load",
+        replace: bool | Collection[str] = False,
     ) -> loading.LoadReport:
         """Add a graph to a dataset, which is created if it is new. Loading the same graph again changes nothing.
 
         `preferences` is how many derived choices to store: "all", "none" or a number. The default is what the
         dataset was last given, and at first a million. If the load is cut short, `command` is named as the remedy.
+
+        `replace` names the kinds of table, such as ["ratings", "items"], that are to become equal to the graph's.
+        True means each kind that the graph has.
         """
         budget = None if preferences is None else parse_budget(preferences)
+        replaced = replaced_kinds(graph, replace)
         loading.require_storable(graph)
+        require_no_conflict(self._database, dataset, graph)
         if not share_labels and not datasets.describe(self._database, dataset):
             datasets.require_own_labels(self._database, dataset)
         with self._claim(dataset, share_labels) as writer:
-            return loading.load(writer, graph, budget, command)
+            return loading.load(writer, graph, budget, command, replaced)
+
+    def query(self, cypher: str, **parameters: Any) -> pd.DataFrame:
+        """The rows of a query of your own, in a transaction that cannot write."""
+        return query_rows(self._database, cypher, parameters)
 
     def others_edges(self, dataset: str) -> dict[str, int]:
         """Count by type the relationships that are not the dataset's, but that `drop` would delete."""
@@ -145,6 +158,7 @@ class Store:
     def run(self, dataset: str, model: str, settings: Mapping[str, Any], **facts: Any) -> Iterator[results.Run]:
         """Claim a dataset, read it, and record a Run that finishes when the block does."""
         datasets.require(self._database, dataset)
+        require_no_conflict(self._database, dataset)
         with self._claim(dataset) as writer:
             run = results.Run(writer, self.read(dataset), model, settings, facts)
             yield run

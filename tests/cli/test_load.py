@@ -1,3 +1,4 @@
+import io
 import json
 
 import pytest
@@ -66,3 +67,15 @@ def test_users_with_only_links_are_kept_from_epinions_and_what_is_set_aside_is_c
     (row,) = json.loads(signrec("datasets", "--format", "json").out)
     assert [row[name] for name in ("users", "items", "ratings", "trust", "distrust")] == [3, 2, 2, 1, 1]
     assert row["dataset"] == "epinions-extended"
+
+
+def test_standard_input_and_a_workbooks_sheet_reach_the_reader(signrec, mistake, store, write, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"user,item,rating\na,x,5\n")))
+    signrec("load", "ratings", "-")
+    assert_same_graph(store.read("default"), graph(ratings="a,x,5"))
+    assert "no sheet 'May'" in mistake("load", "ratings", write("r.csv", "a,x,5"), "--sheet", "May")
+
+
+@pytest.mark.parametrize("source", [[], ["r.csv", "--query", "RETURN 1"], ["--query", "RETURN 1", "--sheet", "May"]])
+def test_a_table_comes_from_a_file_or_from_a_query(mistake, source):
+    assert "Give either a FILE" in mistake("load", "ratings", *source)
