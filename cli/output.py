@@ -30,7 +30,6 @@ def show(rows: "pd.DataFrame", form: Format | None, output: Path | None = None) 
     from signrec.graph import InputError
     from signrec.graph.csv_text import with_iso_times, write_csv
     from signrec.graph.progress import counted
-    from signrec.loaders.sources import COMPRESSED
 
     suffixes = {suffix.lower() for suffix in output.suffixes} if output else set()
     if output and output.suffix.lower() in UNWRITTEN:
@@ -45,6 +44,9 @@ def show(rows: "pd.DataFrame", form: Format | None, output: Path | None = None) 
             sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")
         write(rows, sys.stdout)
         return
+
+    from signrec.loaders.sources import COMPRESSED
+
     with COMPRESSED.get(output.suffix.lower(), open)(output, "wt", encoding="utf-8", newline="\n") as file:
         write(rows, file)
     say(f"Wrote {counted(len(rows), 'row')} to {output}.")

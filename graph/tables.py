@@ -198,9 +198,13 @@ def _with_centuries(text: "pd.Series[str]", month: str) -> "pd.Series[str]":
 def _each(convert: Callable[[Any], object]) -> Callable[["pd.Series[Any]"], "pd.Series[Any]"]:
     def convert_all(column: "pd.Series[Any]") -> "pd.Series[Any]":
         values = [None if gap else convert(value) for value, gap in zip(column.tolist(), column.isna(), strict=True)]
-        return pd.Series(values, column.index, object)
+        return pd.Series([value if _is_sound(value) else None for value in values], column.index, object)
 
     return convert_all
+
+
+def _is_sound(value: object) -> bool:
+    return is_unicode(value) if isinstance(value, str) else not isinstance(value, list) or all(map(_is_sound, value))
 
 
 def _genres(value: object) -> list[str]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,7 @@ def _storable(value: object) -> object:
     """Neo4j has no property for a map, a list of mixed types or a number beyond 64 bits, so those become text."""
     if isinstance(value, list):
         types = {float if type(part) is int and abs(part) < 2**63 else type(part) for part in value}
-        nested = len(types) > 1 or bool(types & {list, tuple, dict, int, type(None)})
+        nested = len(types) > 1 or bool(types & {list, tuple, dict, int, Decimal, type(None)})
     else:
         nested = isinstance(value, dict) or (isinstance(value, int) and abs(value) >= 2**63)
     return json.dumps(value, ensure_ascii=False, default=str) if nested else value

@@ -13,6 +13,7 @@ from .limits import MAX_RANKED, MAX_RANKED_CHOICES
 from .rows import Rows
 
 SIDES = ("first", "second"), ("left", "right"), ("a", "b"), ("1", "2")  # not 0 and 1: either could mean the first
+AS_RATINGS = "Load the ranks as ratings instead, with a minus sign so that the best is highest."
 UNDECIDED = "tie", "draw", "equal", "both", "neither", "none", "skip", "skipped", "na", "null"
 
 
@@ -58,7 +59,7 @@ def from_rankings(table: pd.DataFrame, rows: Rows) -> pd.DataFrame:
     table = rows.set_aside(table, table.duplicated(["list", "item"]), "with a rank given before")
     if (beyond := table.groupby("list").cumcount() >= MAX_RANKED).any():
         where = rows.where(table.index[beyond][0])
-        raise InputError(f"{where}: the list is longer than the limit of {MAX_RANKED:,} items. Load ranks as ratings.")
+        raise InputError(f"{where}: the list is longer than the limit of {MAX_RANKED:,} items. {AS_RATINGS}")
     if (tied := table.duplicated(["list", "rank"])).any():
         where = rows.where(table.index[tied][0])
         log.info(
@@ -75,7 +76,7 @@ def from_rankings(table: pd.DataFrame, rows: Rows) -> pd.DataFrame:
     if beaten.sum() > MAX_RANKED_CHOICES:
         raise InputError(
             f"{rows.name}: its lists make {beaten.sum():,} choices, and the limit is {MAX_RANKED_CHOICES:,}. "
-            "Load it in parts, or load ranks as ratings, with the best highest."
+            + AS_RATINGS
         )
     winners = np.repeat(np.arange(len(table)), beaten)
     losers = np.arange(len(winners)) + np.repeat(end - beaten.cumsum(), beaten)

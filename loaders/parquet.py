@@ -57,7 +57,7 @@ def _batches(source: Source, rows: int) -> Iterator[RecordBatchReader]:
         except (SignrecError, KeyboardInterrupt, GeneratorExit, SystemExit):
             raise
         except BaseException as error:  # arro3 has no error class, and its panics are no Exception
-            raise InputError(f"Cannot read {source.name} as Parquet: {error}.") from error
+            raise InputError(f"Cannot read {source.name} as Parquet: {error!s:.200}.") from error
 
 
 def _cells(column: Array) -> list[Any]:

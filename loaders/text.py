@@ -2,14 +2,16 @@
 
 import csv
 import io
+from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from signrec.graph import InputError
-from signrec.graph.progress import progress
+from signrec.graph.progress import log, progress
 
 from .layout import HEAD_ROWS, Layout
 from .limits import MAX_LINE
@@ -25,6 +27,9 @@ def text_rows(source: Source, find: Callable[[list[str]], Layout], encoding: str
     with closing(lines(source, encoding)) as start:
         head = list(islice(start, HEAD_ROWS))
     layout = find(head)
+    if layout.separator == "\t" and layout.quoted and _has_plain_quotes(source, layout, head, encoding):
+        log.info("%s: its fields are not quoted, so quotation marks are read as text.", source.name)
+        layout = replace(layout, quoted=False)
     rows = without_filler(source.name, "line", _split(source, layout, encoding), layout)
     return Rows(source.name, "line", layout, in_chunks(rows, layout))
 
@@ -53,6 +58,21 @@ def lines(source: Source, encoding: str) -> Generator[str, None, None]:
         except UnicodeError as error:
             number += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
             raise InputError(f"{source.name}, line {number + 1}: {not_text}") from None
+
+
+def _has_plain_quotes(source: Source, layout: Layout, head: list[str], encoding: str) -> bool:
+    """Many programs write tabs with no quoting at all, so that a field may be `"Heroes" by Bowie`."""
+    with source.open() as stream:
+        if not any(b'"' in block for block in iter(partial(stream.read, 2**20), b"")):
+            return False
+    if all('"' in line for line in head[layout.skip :] if line.strip()):  # the writer may quote all text
+        return False
+    try:
+        with closing(lines(source, encoding)) as text:
+            deque(layout.split(islice(text, layout.skip, None)), 0)
+    except csv.Error:
+        return True
+    return False
 
 
 def _split(source: Source, layout: Layout, encoding: str) -> Iterator[Numbered]:

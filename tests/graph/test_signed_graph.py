@@ -47,6 +47,7 @@ def test_a_number_is_the_same_id_whatever_its_type():
         ("ratings", "at", 1e18, "is not a time"),
         ("links", "weight", "-", "'-' is not a finite number"),
         ("choices", "loser", np.nan, "is empty"),
+        ("items", "title", "half an emoji: \ud83d", "is not text"),
         ("items", "available", "maybe", "'maybe' is not true or false"),
     ],
     ids=lambda value: f"{value!a:.12}",

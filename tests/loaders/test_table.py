@@ -91,6 +91,12 @@ def test_what_cannot_be_read_at_all_says_why(read, arguments, cause):
         read(*arguments)
 
 
+def test_among_tabs_a_quotation_mark_may_be_text(rows):
+    titles = ["Low", '"Heroes" (live)', '"Open']
+    text = "item\ttitle\n" + "".join(f"{n}\t{title}\n" for n, title in enumerate(titles))
+    assert [row["title"] for row in rows(text, "items")] == titles
+
+
 def test_a_header_alone_is_a_table_with_no_rows(rows):
     assert rows("user,item,rating,at\n") == []
 
