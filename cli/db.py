@@ -1,24 +1,27 @@
 """signrec db ..."""
 
 import os
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .output import say
 
 if TYPE_CHECKING:
-    from signrec.graph.server import Endpoint
+    from signrec.graph.server import LocalServer
 
 app = typer.Typer(no_args_is_help=True, help="The local Neo4j server. Other commands start it when they need it.")
 
 
 @app.command()
-def start() -> None:
+def start(
+    repair: Annotated[bool, typer.Option("--repair", help="Give up the damaged end of the transaction log.")] = False,
+) -> None:
     """Start the local server. The first start downloads it."""
     from signrec.graph import LocalServer
 
-    endpoint = LocalServer().start()
+    endpoint = LocalServer().start(repair)
     say(f"The local Neo4j is running at {endpoint.uri}")
     if os.environ.get("NEO4J_URI", endpoint.uri) not in ("", endpoint.uri):
         say("NEO4J_URI is set, so other commands use the server that it names.")
@@ -56,7 +59,7 @@ def browser() -> None:
     """Open Neo4j Browser on the local server."""
     import webbrowser
 
-    address = str(_local().browser)
+    address = str(_local().start().browser)
     print(address, flush=True)
     say("Log in as neo4j, with the password that `signrec db env` prints.")
     webbrowser.open(address)
@@ -68,15 +71,39 @@ def env() -> None:
 
     Example: signrec db env >> .env
     """
-    endpoint = _local()
+    endpoint = _local().start()
     for name in ("uri", "username", "password", "database"):
         print(f"NEO4J_{name.upper()}={getattr(endpoint, name)}")
 
 
-def _local() -> "Endpoint":
+@app.command(epilog="Example: signrec db dump monday.dump")
+def dump(
+    file: Annotated[Path, typer.Argument(help="The file to write.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Write over the file if it exists.")] = False,
+) -> None:
+    """Write the local server's whole database to a file. The server is stopped meanwhile."""
+    from signrec.graph import server
+
+    server.dump(_local(), file, replace)
+    say(f"Dumped the local Neo4j to {file}.")
+
+
+@app.command(epilog="Example: signrec db restore monday.dump")
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file that `db dump` wrote.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Go ahead though all that is there now is lost.")] = False,
+) -> None:
+    """Make the local server's whole database equal to a dump."""
+    from signrec.graph import server
+
+    server.restore(_local(), file, replace)
+    say(f"Restored the local Neo4j from {file}.")
+
+
+def _local() -> "LocalServer":
     from signrec.graph import InputError, LocalServer
 
     server, chosen = LocalServer(), os.environ.get("NEO4J_URI")
     if chosen and getattr(server.endpoint(), "uri", None) != chosen:
         raise InputError("This command is for the local server, but NEO4J_URI names another. Unset it first.")
-    return server.start()
+    return server

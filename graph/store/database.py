@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -24,6 +24,7 @@ QUIET = [kind for kind in neo4j.NotificationDisabledClassification if kind.name 
 HINTS = {
     "DatabaseNotFound": "Check NEO4J_DATABASE.",
     "ConstraintCreationFailed": "Merge or delete one of the two nodes, then repeat the command.",
+    "MemoryPoolOutOfMemoryError": "Give it a larger heap (the local one: `signrec db stop`, and set SIGNREC_HEAP_MB).",
 }
 
 
@@ -31,15 +32,13 @@ def chosen_endpoint() -> Endpoint | None:
     """The server that the NEO4J_* variables name, if they do."""
     if not (uri := os.environ.get("NEO4J_URI")):
         return None
-    if "@" in uri:
+    if "@" in uri or "password=" in uri.lower():
         raise DatabaseError("NEO4J_URI holds a login. Move it to NEO4J_USERNAME and NEO4J_PASSWORD.")
     username, password, database = (os.environ.get(f"NEO4J_{name}") for name in ("USERNAME", "PASSWORD", "DATABASE"))
     return Endpoint(uri, username or "neo4j", password or "", database or None)
 
 
-def open_driver() -> tuple[neo4j.Driver, str | None]:
-    """A driver for the chosen server, or else for the local one, and the name of the database."""
-    endpoint = chosen_endpoint() or LocalServer().start()
+def open_driver(endpoint: Endpoint) -> neo4j.Driver:
     try:
         address = urlsplit(endpoint.uri)
         # The driver would fill in localhost or 7687, and would take Browser's address for its HTTP preview.
@@ -56,17 +55,18 @@ def open_driver() -> tuple[neo4j.Driver, str | None]:
     except (exceptions.ConfigurationError, ValueError) as error:
         example = "bolt://localhost:7687 or neo4j+s://example.com"
         raise DatabaseError(f"NEO4J_URI is {endpoint.uri!r}, but should be an address like {example}") from error
-    return driver, endpoint.database
+    return driver
 
 
 class Database:
     """One database of a server that is known to answer and to be recent enough."""
 
-    def __init__(self, driver: neo4j.Driver, name: str | None) -> None:
+    def __init__(self, driver: neo4j.Driver, name: str | None, local: LocalServer | None = None) -> None:
         self._driver, self._name = driver, name
+        self._local = local  # the server, if it is ours, and so can be asked what it lacks
         # An auto-commit query is not retried, so a wrong address fails at once.
         with (
-            _explained("Cannot reach Neo4j", "Check NEO4J_URI and that the server runs."),
+            _explained("Cannot reach Neo4j", "Check NEO4J_URI and that the server runs.", local),
             driver.session(database=name) as s,
         ):
             server = s.run("RETURN 1").consume().server
@@ -94,6 +94,15 @@ class Database:
     def change(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
         return self.write(lambda tx: [dict(record) for record in tx.run(query, parameters)])
 
+    def require_room(self) -> None:
+        if self._local:
+            self._local.require_room()
+
+    def attempt(self, query: str, **parameters: Any) -> None:
+        """Run a query that need not succeed. It is not repeated, so it does not wait for a server that is gone."""
+        with suppress(DatabaseError), self._session() as session:
+            session.run(query, parameters).consume()
+
     @contextmanager
     def _session(self, hear: Collection[str] = ()) -> Iterator[neo4j.Session]:
         options: dict[str, Any] = {
@@ -101,8 +110,9 @@ class Database:
             "notifications_disabled_classifications": [kind for kind in QUIET if kind.name not in hear],
             "bookmark_manager": self._driver.execute_query_bookmark_manager,  # on a cluster, read our own writes
         }
+        remedy = "Repeat the command, which starts it again." if self._local else "Once it runs, repeat the command."
         with (
-            _explained("Lost the connection to Neo4j", "Once it runs, repeat the command."),
+            _explained("Lost the connection to Neo4j", remedy, self._local),
             self._driver.session(**options) as session,
         ):
             yield session
@@ -117,7 +127,7 @@ def require_version(version: str) -> None:
 
 
 @contextmanager
-def _explained(unreachable: str, remedy: str) -> Iterator[None]:
+def _explained(unreachable: str, remedy: str, local: LocalServer | None) -> Iterator[None]:
     try:
         yield
     except UnicodeEncodeError as error:
@@ -125,7 +135,9 @@ def _explained(unreachable: str, remedy: str) -> Iterator[None]:
     except exceptions.AuthError as error:
         raise DatabaseError("Neo4j refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD.") from error
     except exceptions.Neo4jError as error:
-        hint = HINTS.get(str(error.code).rpartition(".")[2], "")
+        trouble = local and not isinstance(error, exceptions.ClientError) and local.trouble()
+        hint = HINTS.get(str(error.code).rpartition(".")[2]) or trouble or ""
         raise DatabaseError(f"Neo4j refused: {str(error.message).rstrip('.')}. {hint}".rstrip()) from error
     except exceptions.DriverError as error:
+        remedy = (local and local.trouble()) or remedy
         raise DatabaseError(f"{unreachable}: {' '.join(str(error).split()):.250}\n{remedy}") from error

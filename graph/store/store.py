@@ -9,12 +9,13 @@ import neo4j
 import pandas as pd
 
 from ..errors import InputError
+from ..server import LocalServer
 from ..signed_graph import SignedGraph
 from ..tables import as_id
 from . import datasets, loading, results
 from .around import read_around
 from .constraints import require_no_conflict
-from .database import Database, open_driver
+from .database import Database, chosen_endpoint, open_driver
 from .edges import Edge
 from .items import listable, matching
 from .model_files import ModelFiles
@@ -42,16 +43,17 @@ SUMMARY = [
 class Store:
     """The datasets of one Neo4j database. `Store(driver, database)` borrows a driver, and never closes it."""
 
-    def __init__(self, driver: neo4j.Driver, database: str | None = None) -> None:
-        self._database = Database(driver, database)
+    def __init__(self, driver: neo4j.Driver, database: str | None = None, *, _local: LocalServer | None = None) -> None:
+        self._database = Database(driver, database, _local)
         self._own_driver: neo4j.Driver | None = None
 
     @classmethod
     def connect(cls) -> Self:
         """Connect to the server that NEO4J_URI names, or else to the local one, starting it if need be."""
-        driver, database = open_driver()
+        chosen, local = chosen_endpoint(), LocalServer()
+        driver = open_driver(endpoint := chosen or local.start())
         try:
-            store = cls(driver, database)
+            store = cls(driver, endpoint.database, _local=None if chosen else local)
         except BaseException:
             driver.close()
             raise
@@ -199,6 +201,7 @@ class Store:
         return results.read_lists(self._database, dataset, edge, run["model"], None if key is None else as_id(key))
 
     def _claim(self, dataset: str, share_labels: bool = False) -> AbstractContextManager[Writer]:
+        self._database.require_room()
         datasets.create(self._database, dataset, share_labels)
         return claim(self._database, dataset)
 

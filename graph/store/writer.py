@@ -50,6 +50,7 @@ class Writer:
 
     def write(self, work: Callable[[Transaction], object]) -> None:
         """Commit `work` exactly once, provided that the claim is still ours."""
+        self.database.require_room()
         receipt = next(self._receipts)
 
         def sealed(tx: Transaction) -> None:
@@ -69,9 +70,22 @@ class Writer:
         self.write(lambda tx: tx.run(query, parameters, dataset=self.dataset).consume())
 
     def each(self, function: Callable[[T], object], batches: Iterable[T]) -> None:
-        """Call a function that writes on each batch, a few at a time."""
+        """Call a function that writes on each batch, a few at a time. After a failure or Ctrl-C, no more begin."""
+        stopped = threading.Event()
+
+        def call(batch: T) -> None:
+            try:
+                if not stopped.is_set():
+                    function(batch)
+            except BaseException:
+                stopped.set()
+                raise
+
         with ThreadPoolExecutor(LANES) as pool:
-            list(pool.map(function, batches))
+            try:
+                list(pool.map(call, batches))
+            finally:
+                stopped.set()
 
 
 @contextmanager
@@ -83,8 +97,7 @@ def claim(database: Database, dataset: str) -> Iterator[Writer]:
 
     def renew() -> None:
         while not done.wait(CLAIM_SECONDS / 4):
-            with suppress(DatabaseError):  # the next write reports it
-                database.change(_RENEW, **writer.claim)
+            database.attempt(_RENEW, **writer.claim)  # the next write reports a failure
 
     renewing = threading.Thread(target=renew, daemon=True)
     renewing.start()
@@ -92,8 +105,7 @@ def claim(database: Database, dataset: str) -> Iterator[Writer]:
         yield writer
     finally:
         done.set()
-        with suppress(DatabaseError):
-            database.change(_RELEASE, **writer.claim)
+        database.attempt(_RELEASE, **writer.claim)
         renewing.join()
 
 

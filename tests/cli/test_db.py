@@ -1,4 +1,5 @@
 import webbrowser
+from pathlib import Path
 
 import neo4j
 import pytest
@@ -62,3 +63,21 @@ def test_status_names_the_server_that_the_environment_chose(signrec, endpoint, n
 @pytest.mark.parametrize("command", ["env", "browser"])
 def test_commands_for_the_local_server_refuse_when_another_is_chosen(mistake, named, command):
     assert "NEO4J_URI names another" in mistake("db", command)
+
+
+@pytest.mark.parametrize("command", ["dump", "restore"])
+def test_backups_are_of_the_local_server_alone(mistake, named, command):
+    assert "NEO4J_URI names another" in mistake("db", command, "any.dump")
+
+
+def test_neither_a_file_nor_data_is_replaced_unasked(mistake, cypher, write):
+    cypher("CREATE (:Mine)")
+    for command in ("dump", "restore"):
+        assert "add --replace" in mistake("db", command, write("old.dump", "old"))
+    assert "a folder that exists" in mistake("db", "dump", "nowhere/new.dump")
+    assert "missing.dump: No such file" in mistake("db", "restore", "missing.dump", "--replace")
+    assert (Path("old.dump").read_text(), len(cypher("MATCH (n) RETURN n"))) == ("old", 1)
+
+
+def test_a_home_with_no_data_has_nothing_to_dump(mistake, unstarted, tmp_path):
+    assert "no data to dump" in mistake("db", "dump", tmp_path / "new.dump")

@@ -4,8 +4,8 @@ from signrec.graph.store import writer
 
 
 def pytest_collection_modifyitems(items):
-    """A restart breaks the shared driver's connections and may change the port, so it comes after every test."""
-    items.sort(key=lambda item: item.name == "test_data_outlives_a_stop_and_a_start")
+    """A restart breaks the shared driver's connections and may change the port, so those tests come last."""
+    items.sort(key=lambda item: item.path.name == "test_restarts.py")
 
 
 @pytest.fixture

@@ -1,4 +1,3 @@
-import json
 import os
 import stat
 from urllib.parse import urlsplit
@@ -7,10 +6,10 @@ import psutil
 import pytest
 import requests
 
-from signrec.graph import DatabaseError, LocalServer, Store
+from signrec.graph import DatabaseError, InputError, LocalServer, Store
 from signrec.graph.server import local
 
-from support import assert_same_graph, graph
+from support import graph
 
 
 @pytest.fixture
@@ -65,14 +64,23 @@ def test_starting_a_running_server_starts_no_other(server, endpoint):
     assert server.process() == process
 
 
-@pytest.mark.parametrize("record", [json.dumps({"pid": os.getpid()}), '{"pid": 2000000000}', '{"pid": "7"}', "7", ""])
+@pytest.mark.parametrize("record", [str(os.getpid()), "2000000000", "9" * 30, "-7", "{", ""], ids=range(6))
 def test_a_stale_or_damaged_record_is_no_server(tmp_path, record):
     server = LocalServer(tmp_path)
     server.folder.mkdir()
-    (server.folder / "server.json").write_text(record)
+    (server.folder / "pid").write_text(record)
     server.log_file.write_text("INFO  Started.")
     assert (server.process(), server.endpoint()) == (None, None)
     assert not server.stop()
+
+
+def test_a_server_whose_record_is_lost_is_still_found(server, endpoint):
+    record, process = server.folder / "pid", server.process()
+    record.unlink()
+    try:
+        assert (server.start(), server.process()) == (endpoint, process)
+    finally:
+        record.write_text(str(process.pid))
 
 
 def test_asking_after_a_server_creates_no_home(tmp_path):
@@ -105,9 +113,20 @@ def test_a_failed_start_gives_javas_reason_and_the_log(tmp_path, endpoint, monke
         server.start()
 
 
-def test_data_outlives_a_stop_and_a_start(store, server):
-    store.load("d", signed := graph(ratings="a,x,5 a,y,3"))
-    assert server.stop()
-    assert (server.process(), server.endpoint(), server.stop()) == (None, None, False)
-    with Store.connect() as again:
-        assert_same_graph(again.read("d"), signed)
+def test_a_heap_that_runs_out_is_named_with_its_setting(tmp_path, endpoint, monkeypatch):
+    server = LocalServer(tmp_path)
+    server.folder.mkdir()
+    (server.folder / "password").write_text("never used")
+    monkeypatch.setenv("SIGNREC_HEAP_MB", "2g")
+    with pytest.raises(InputError, match="number of megabytes"):
+        server.start()
+    monkeypatch.setenv("SIGNREC_HEAP_MB", "4")
+    with pytest.raises(DatabaseError, match=r"out of memory\. Set SIGNREC_HEAP_MB higher"):
+        server.start()
+
+
+def test_a_load_stops_short_of_a_full_disk(store, snapshot, monkeypatch):
+    monkeypatch.setattr(local, "LOW_DISK_MB", 1 << 40)
+    with Store.connect() as ours, pytest.raises(DatabaseError, match=r"has only \d+ MB left\. Make room"):
+        ours.load("d", graph(ratings="a,x,5"))
+    assert snapshot() == {}
