@@ -39,7 +39,7 @@ def test_loading_twice_changes_nothing(signrec, shop, contents):
 def test_a_malformed_row_stops_the_load_and_leaves_the_database_as_it_was(
     signrec, mistake, shop, write, contents, monkeypatch, dataset
 ):
-    monkeypatch.setattr("signrec..CHUNK_ROWS", 1)
+    monkeypatch.setattr("signrec.loaders.rows.CHUNK_CELLS", 1)
     before = contents(), signrec("datasets").out
     path = write("more.csv", "user,item,rating\n7,x,1\nnew,x,2\nnew,y,3\nnew,z,five\n")
     message = mistake("load", "ratings", path, "--dataset", dataset)
