@@ -12,6 +12,7 @@ import itertools
 import multiprocessing
 import os
 import random
+import re
 import signal
 import sys
 import tempfile
@@ -67,7 +68,8 @@ class Command(multiprocessing.get_context("fork").Process):
             self.kill()
             raise AssertionError("the command hangs")
         said = Path("output").read_text()
-        assert "Traceback" not in said, said
+        # Python itself prints and ignores a Ctrl-C that lands in a finaliser, and the command goes on.
+        assert "Traceback" not in re.sub(r"(?s)Exception ignored in.*?KeyboardInterrupt", "", said), said
         return said
 
 
