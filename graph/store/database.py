@@ -1,5 +1,6 @@
 """Reach a Neo4j database, run queries on it, and turn its failures into messages."""
 
+import asyncio
 import os
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -67,7 +68,7 @@ class Database:
         # An auto-commit query is not retried, so a wrong address fails at once.
         with (
             _explained("Cannot reach Neo4j", "Check NEO4J_URI and that the server runs.", local),
-            driver.session(database=name) as s,
+            _interruptible(driver.session(database=name)) as s,
         ):
             server = s.run("RETURN 1").consume().server
         self.version = server.agent.partition("/")[2]
@@ -113,7 +114,7 @@ class Database:
         remedy = "Repeat the command, which starts it again." if self._local else "Once it runs, repeat the command."
         with (
             _explained("Lost the connection to Neo4j", remedy, self._local),
-            self._driver.session(**options) as session,
+            _interruptible(self._driver.session(**options)) as session,
         ):
             yield session
 
@@ -124,6 +125,27 @@ def require_version(version: str) -> None:
             f"The server is Neo4j {version}, and signrec needs {'.'.join(map(str, OLDEST_VERSION))} or later. "
             "Upgrade it, or unset NEO4J_URI to use the local server."
         )
+
+
+@contextmanager
+def _interruptible(session: neo4j.Session) -> Iterator[neo4j.Session]:
+    """After Ctrl-C the driver reads on from the middle of a reply, and fails. If cancelled, it drops the connection."""
+    try:
+        with session:
+            try:
+                yield session
+            except BaseException as error:
+                if _interrupted(error):
+                    raise asyncio.CancelledError from error
+                raise
+    except (Exception, asyncio.CancelledError) as error:
+        if _interrupted(error):
+            raise KeyboardInterrupt from None
+        raise
+
+
+def _interrupted(error: BaseException | None) -> bool:
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _interrupted(error.__context__))
 
 
 @contextmanager

@@ -1,3 +1,4 @@
+import signal
 import socket
 import threading
 import time
@@ -70,6 +71,16 @@ def test_a_borrowed_driver_stays_open(driver, cypher):
     with Store(driver):
         pass
     assert cypher("RETURN 1 AS one") == [{"one": 1}]
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs a signal that interrupts a socket")
+def test_ctrl_c_while_waiting_for_a_reply_is_an_interrupt_and_the_store_still_works(store):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.3, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        store.query("UNWIND range(1, 50000) AS a UNWIND range(1, 10000) AS b RETURN sum(a * b) AS slow")
+    signal.signal(signal.SIGINT, before)
+    assert store.query("RETURN 1 AS one")["one"].tolist() == [1]
 
 
 @pytest.mark.parametrize("password", ["not the password", ""])

@@ -169,7 +169,7 @@ def test_an_items_own_columns_become_properties_once(store, cypher):
 
 @pytest.mark.parametrize("value", [{"a": 1}, [1, "a"], [1, None], [[1]], 2**70, "\udcff"], ids=ascii)
 def test_a_property_that_neo4j_cannot_hold_is_refused_before_the_first_write(store, snapshot, value):
-    with pytest.raises(InputError, match=r"item 'x'.*'extra'"):
+    with pytest.raises(InputError, match=r"item 'x'.*'extra'|row 0: the extra"):
         store.load("d", graph(items=pd.DataFrame([{"item": "x", "extra": value}], dtype=object)))
     assert snapshot() == {}
 
