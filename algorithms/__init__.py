@@ -1,16 +1,21 @@
 """The models, their evaluation, and running one on a Store."""
 
 from .baselines import ItemMean, Popular
+from .blend import Blend
 from .evaluation import evaluate
+from .explanation import Explanation
 from .ltrw import LTRW, LTRWStar
 from .model import Model
-from .registry import make_model
-from .running import RunReport, refit, run
+from .registry import load, make_model
+from .running import RunReport, run
+from .serving import explain, recommend_among, saved_model, update
 from .sibrank import EigenRank, SibRank
 
 __all__ = [
     "LTRW",
+    "Blend",
     "EigenRank",
+    "Explanation",
     "ItemMean",
     "LTRWStar",
     "Model",
@@ -18,7 +23,11 @@ __all__ = [
     "RunReport",
     "SibRank",
     "evaluate",
+    "explain",
+    "load",
     "make_model",
-    "refit",
+    "recommend_among",
     "run",
+    "saved_model",
+    "update",
 ]

@@ -1,15 +1,16 @@
 """The plain baselines: one list for everyone. A model that cannot beat them has learned nothing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from signrec.graph import SignedGraph
 from signrec.graph.progress import counted
 
-from .model import Model
-from .parallel import Ints, Mask
-from .scorers import Factors, Scorer
+from .facts import Facts
+from .model import Model, Service, liked_by
+from .parallel import Arrays, Floats, Ints
+from .scorers import Factors
 from .settings import require_number
 
 
@@ -19,11 +20,11 @@ class Popular(Model):
 
     name = "popular"
 
-    def _fit(self, graph: SignedGraph) -> tuple[Scorer, Mask]:
-        return self._overall, np.diff(self._known.indptr) > 0
+    def _learn(self, crowd: Facts) -> Arrays:
+        return {}
 
-    def _reasons(self, users: Ints, items: Ints) -> list[str]:
-        return self._liked(items)
+    def _prepare(self, crowd: Facts, learned: Arrays) -> Callable[[Facts], Service]:
+        return _one_list(self._liking, 0.0, lambda _, items: liked_by(crowd, items))
 
 
 @dataclass(eq=False)
@@ -39,19 +40,25 @@ class ItemMean(Model):
     def __post_init__(self) -> None:
         require_number("shrinkage", self.shrinkage, 0.001)
 
-    def _fit(self, graph: SignedGraph) -> tuple[Scorer, Mask]:
-        rated, choices = graph.edges["ratings"].dropna(subset="rating"), graph.edges["choices"]
-        items, values, self._unit = rated["item"].to_numpy(), rated["rating"].to_numpy(), "rating"
-        if rated.empty:
-            items, self._unit = np.concatenate([choices["first"], choices["second"]]), "comparison"
-            values = np.concatenate([choices["sign"] > 0, choices["sign"] < 0]).astype(float)
-        prior = float(values.mean()) if len(values) else 0.0
-        self._counts, self._sums = (np.bincount(items, weights, len(graph.items)) for weights in (None, values))
-        means = (self._sums + self.shrinkage * prior) / (self._counts + self.shrinkage)
-        return Factors.same_for_all(len(graph.users), means, prior), np.diff(self._known.indptr) > 0
+    def _learn(self, crowd: Facts) -> Arrays:
+        return {}
 
-    def _reasons(self, users: Ints, items: Ints) -> list[str]:
-        return [
-            f"averages {total / count:.3g} in {counted(count, self._unit)}" if count else f"has no {self._unit} yet"
-            for total, count in zip(self._sums[items].tolist(), self._counts[items].tolist(), strict=True)
-        ]
+    def _prepare(self, crowd: Facts, learned: Arrays) -> Callable[[Facts], Service]:
+        items: Ints
+        items, values, unit = crowd.ratings.indices, crowd.ratings.data, "rating"
+        if not len(items):
+            items, values, unit = crowd.choices[:, 1:].ravel(), np.tile([1.0, 0.0], len(crowd.choices)), "comparison"
+        prior = float(values.mean()) if len(values) else 0.0
+        counts, sums = (np.bincount(items, weights, len(crowd.graph.items)) for weights in (None, values))
+
+        def reasons(_: Ints, items: Ints) -> list[str]:
+            return [
+                f"averages {total / count:.3g} in {counted(count, unit)}" if count else f"has no {unit} yet"
+                for total, count in zip(sums[items].tolist(), counts[items].tolist(), strict=True)
+            ]
+
+        return _one_list((sums + self.shrinkage * prior) / (counts + self.shrinkage), prior, reasons)
+
+
+def _one_list(scores: Floats, neutral: float, reasons: Callable[[Ints, Ints], list[str]]) -> Callable[[Facts], Service]:
+    return lambda facts: Service(Factors.same_for_all(len(facts.among), scores, neutral), facts.sizes > 0, reasons)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from signrec.graph import SignedGraph
 
-from .parallel import Ints, Mask, kernel
+from .parallel import Ints, Mask
 
 FEW_RATINGS = 5
 
@@ -43,53 +43,45 @@ def relevant(ratings: pd.DataFrame) -> Mask:
 
     An event, which has no rating, is relevant.
     """
-    return _above_mean_or(ratings, ratings["rating"] == ratings.groupby("user")["rating"].transform("max"))
+    return liked_rows(ratings, None)
 
 
-def _above_mean_or(ratings: pd.DataFrame, otherwise: "pd.Series[bool]") -> Mask:
-    rating, own = ratings["rating"], ratings.groupby("user")["rating"]
-    telling = (own.transform("count") >= FEW_RATINGS) & (own.transform("min") < own.transform("max"))
-    mean = own.transform("mean")
-    above_mean = (rating > mean) & ~np.isclose(rating, mean, rtol=1e-12, atol=0)
-    return np.asarray(np.where(telling, above_mean, otherwise) | rating.isna().to_numpy())
+def midpoint(graph: SignedGraph) -> float:
+    """The middle of the scale on which people rate."""
+    rating = graph.edges["ratings"]["rating"]
+    return float(rating.min() / 2 + rating.max() / 2)
+
+
+def liked_rows(ratings: pd.DataFrame, middle: float | None) -> Mask:
+    """Which rows are likes: events, and ratings above the user's mean.
+
+    With few ratings, or all equal, the mean says little. A like then starts at `middle`, or else at the user's best.
+    """
+    rating = ratings["rating"].to_numpy(float)
+    liked = np.isnan(rating)
+    (user, users), rating = pd.factorize(ratings["user"].to_numpy()[~liked]), rating[~liked]
+    low, high, count = np.full(len(users), np.inf), np.full(len(users), -np.inf), np.bincount(user)
+    np.minimum.at(low, user, rating)
+    np.maximum.at(high, user, rating)
+    mean, telling = np.bincount(user, rating) / count, (count >= FEW_RATINGS) & (low < high)
+    floor = np.where(telling, np.nextafter(mean + 1e-12 * abs(mean), np.inf), high if middle is None else middle)
+    liked[~liked] = ~(rating < floor[user])
+    return np.asarray(liked)
 
 
 def likes(graph: SignedGraph, liked: Mask | None = None) -> sp.csr_array:
     """How much the user likes the item: 0 for not at all, 1 for a like, and more for a repeated event.
 
-    A rating is a like above the user's mean. With few ratings, or all equal, the mean says little, and a like
-    starts at the midpoint of the scale. An unrated item is liked if it won more stated choices than it lost.
-    `liked` replaces the rule for ratings.
+    `liked` flags the rows of ratings that are likes: by default `liked_rows` from the midpoint of the scale.
+    An unrated item is liked if it won more stated choices than it lost.
     """
-    rows, rating = graph.edges["ratings"], graph.edges["ratings"]["rating"]
-    liked = _above_mean_or(rows, rating >= (rating.min() + rating.max()) / 2) if liked is None else liked
-    weight = np.where(rating.isna(), np.log2(1 + rows["count"]), liked)
-
-    winners = (net_wins(graph) > 0).astype(float)
-    rated = user_items(graph, rows["user"], rows["item"], np.ones(len(rows)))
-    return sp.csr_array(user_items(graph, rows["user"], rows["item"], weight) + winners - winners.multiply(rated))
-
-
-def fans_among(people: sp.csr_array, liked: sp.csr_array, users: Ints, items: Ints) -> Ints:
-    """For each user and item, how many of those with a positive value in the user's row of `people` like it."""
-    chosen, by_item, counts = people.sign().maximum(0), sp.csr_array(liked.sign().T), np.zeros(len(users), np.int64)
-    chosen.eliminate_zeros()
-    by_item.eliminate_zeros()
-    parts = chosen.indptr, chosen.indices, by_item.indptr, by_item.indices, np.argsort(items), users, items, counts
-    _count_shared(*(part.astype(np.int64, copy=False) for part in parts))
-    return counts
-
-
-@kernel
-def _count_shared(
-    start: Ints, people: Ints, fan_start: Ints, fans: Ints, order: Ints, users: Ints, items: Ints, counts: Ints
-) -> None:
-    """Take the pairs item by item, so that each item's fans are marked once."""
-    marked, item = np.zeros(len(start), np.int64), -1
-    for pair in order:
-        if items[pair] != item:
-            item = items[pair]
-            for fan in fans[fan_start[item] : fan_start[item + 1]]:
-                marked[fan] = item + 1
-        for person in people[start[users[pair]] : start[users[pair] + 1]]:
-            counts[pair] += marked[person] == item + 1
+    rows = graph.edges["ratings"]
+    liked = liked_rows(rows, midpoint(graph)) if liked is None else liked
+    weight = np.where(rows["rating"].isna(), np.log2(1 + rows["count"].to_numpy()), liked)
+    matrix = user_items(graph, rows["user"], rows["item"], weight)
+    if len(graph.edges["choices"]):
+        winners = (net_wins(graph) > 0).astype(float)
+        rated = user_items(graph, rows["user"], rows["item"], np.ones(len(rows)))
+        matrix = sp.csr_array(matrix + winners - winners.multiply(rated))
+    matrix.eliminate_zeros()
+    return matrix

@@ -15,6 +15,7 @@ from threadpoolctl import ThreadpoolController
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Arrays = dict[str, NDArray[Any]]
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")

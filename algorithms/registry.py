@@ -1,21 +1,25 @@
-"""Models by name, with settings that may come as text from the command line."""
+"""Models by name, with settings that may come as text from the command line, or from a saved file."""
 
 import dataclasses
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
 from signrec.graph import InputError
 from signrec.graph.tables import FLAGS
 
+from . import saving
 from .baselines import ItemMean, Popular
+from .blend import Blend
+from .facts import Facts
 from .ltrw import LTRW, LTRWStar
 from .model import Model
 from .sibrank import EigenRank, SibRank
 
 MODELS: dict[str, type[Model]] = {
-    model.name: model for model in (SibRank, LTRW, LTRWStar, EigenRank, Popular, ItemMean)
+    model.name: model for model in (Blend, SibRank, LTRW, LTRWStar, EigenRank, Popular, ItemMean)
 }
-DEFAULT_MODEL = SibRank.name
+DEFAULT_MODEL = Blend.name
 _WORDS = {bool: "true or false", int: "a whole number", float: "a number"}
 
 
@@ -34,3 +38,9 @@ def make_model(name: str | None = None, settings: Mapping[str, Any] | None = Non
         except (KeyError, ValueError):
             raise InputError(f"{key} must be {_WORDS[kind]}, not {value!r}.") from None
     return MODELS[name](**values)
+
+
+def load(path: str | Path) -> Model:
+    """The fitted model that `save` wrote. Nothing in the file is run as code."""
+    saved = saving.read(Path(path))
+    return make_model(saved.name, saved.settings).adopt(Facts(saved.graph), saved.learned)

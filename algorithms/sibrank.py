@@ -4,21 +4,23 @@ Both find each user's neighbours and infer a ranking from their preferences. The
 """
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
 
-from signrec.graph import SignedGraph
 from signrec.graph.progress import counted, progress
 
-from .evidence import fans_among
+from .facts import Facts
 from .inference import infer
-from .model import Model
+from .model import Model, Service
+from .nearness import nearest, search
 from .network import Network, preference_network
-from .parallel import Floats, Ints, Mask
-from .scorers import Rows, Scorer
+from .parallel import Arrays, Ints
+from .products import fans_among
+from .scorers import Rows
 from .settings import require_count, require_number
 from .similarity import Kendall, Similarity, SRank
 
@@ -33,28 +35,31 @@ class Neighbourhood(Model):
     @abstractmethod
     def similarity(self, network: Network) -> Similarity: ...
 
-    def _fit(self, graph: SignedGraph) -> tuple[Scorer, Mask]:
+    def _learn(self, crowd: Facts) -> Arrays:
         with progress("Finding neighbours"):
-            self._network = network = preference_network(graph)
-            self._found = user, neighbour, similarity = self._search(self.neighbourhood)
-        self._similarities = votes = sp.csr_array((similarity, (user, neighbour)), shape=(len(graph.users),) * 2)
-        return Rows(partial(_scores, network, votes, len(graph.items)), len(graph.items)), np.diff(votes.indptr) > 0
+            return search(preference_network(crowd.graph), self.similarity, self.neighbourhood)
 
-    def _reasons(self, users: Ints, items: Ints) -> list[str]:
-        return [
-            f"liked by {counted(count, 'person', 'people')} with similar taste"
-            if count
-            else "next best by your neighbours' preferences"
-            for count in fans_among(self._similarities, self._likes, users, items).tolist()
-        ]
+    def _prepare(self, crowd: Facts, learned: Arrays) -> Callable[[Facts], Service]:
+        return partial(self._serve, preference_network(crowd.graph), learned)
 
-    def _nearest(self, k: int) -> tuple[Ints, Ints, Floats]:
-        return self._found if k <= self.neighbourhood else self._search(k)
+    def _serve(self, network: Network, found: Arrays, facts: Facts) -> Service:
+        votes, items = nearest(facts, found, self.similarity, self.neighbourhood), len(facts.graph.items)
 
-    def _search(self, k: int) -> tuple[Ints, Ints, Floats]:
-        """The k nearest, less those whose similarity is 0: they have no say."""
-        user, neighbour, similarity = self.similarity(self._network).nearest(k)
-        return user[similarity != 0], neighbour[similarity != 0], similarity[similarity != 0]
+        def reasons(users: Ints, items: Ints) -> list[str]:
+            return [
+                f"liked by {counted(count, 'person', 'people')} with similar taste"
+                if count
+                else "next best by your neighbours' preferences"
+                for count in fans_among(votes, facts.crowd.liked, users, items).tolist()
+            ]
+
+        def near(users: Ints, k: int) -> sp.csr_array:
+            if k <= self.neighbourhood:
+                return votes[users]
+            return nearest(facts, search(network, self.similarity, k), self.similarity, k)[users]
+
+        scorer = Rows(lambda users: infer(network, votes[users].sorted_indices(), items), items)
+        return Service(scorer, np.diff(votes.indptr) > 0, reasons, near)
 
 
 @dataclass(eq=False)
@@ -84,7 +89,3 @@ class EigenRank(Neighbourhood):
 
     def similarity(self, network: Network) -> Similarity:
         return Kendall(network)
-
-
-def _scores(network: Network, similarities: sp.csr_array, items: int, users: Ints) -> Floats:
-    return infer(network, similarities[users], items)

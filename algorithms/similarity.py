@@ -68,9 +68,18 @@ class SRank(Similarity):
         matrices = overlap(network, damping**2 / np.arange(len(network.user_start)).clip(1))
         if len(matrices.users):
             with blas_threads(THREADS):
-                _invert(matrices.signed.T, b"L")
-                _invert(matrices.unsigned.T, b"U")
+                invert(matrices.signed.T, b"L")
+                invert(matrices.unsigned.T, b"U")
         super().__init__(network, matrices)
+
+
+class SignedMass(SRank):
+    """S⁺ - S⁻ up to a constant: SRank times how much of the walk arrives, so one shared choice counts for little."""
+
+    def _rows(self, slots: Ints) -> tuple[Floats, Floats]:
+        values, mass = super()._rows(slots)
+        values *= mass
+        return values / np.nansum(abs(values), axis=1, keepdims=True).clip(1e-300) * len(self._users), mass
 
 
 class Kendall(Similarity):
@@ -93,7 +102,7 @@ class Kendall(Similarity):
         return values, np.zeros(len(self._users))
 
 
-def _invert(matrix: Floats, triangle: bytes) -> None:
+def invert(matrix: Floats, triangle: bytes) -> None:
     """Invert a positive definite matrix, in Fortran order, in place. Only the triangle b"L" or b"U" is touched.
 
     SciPy's own wrappers hold the GIL throughout, which for minutes would keep the writer's claim from being renewed.

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from . import datasets, db, demo, evaluate, export, load, recommend, run, score
+from . import datasets, db, demo, evaluate, explain, export, load, recommend, run, score
 from .output import say
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ for command in (
     run.run,
     recommend.recommend,
     recommend.neighbours,
+    explain.explain,
     score.score,
     export.export,
     evaluate.evaluate,

@@ -31,10 +31,10 @@ Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook that ha
 ShareLabels = Annotated[bool, typer.Option("--share-labels", help="Go ahead in a database that uses our labels.")]
 
 
-def assignments(settings: list[str] | None) -> dict[str, str]:
-    """What the --set options say."""
+def assignments(settings: list[str] | None, option: str = "--set") -> dict[str, str]:
+    """What some KEY=VALUE options say."""
     if wrong := [setting for setting in settings or [] if "=" not in setting]:
-        raise typer.BadParameter(f"{wrong[0]!r} should be KEY=VALUE.", param_hint="--set")
+        raise typer.BadParameter(f"{wrong[0]!r} should be KEY=VALUE.", param_hint=option)
     return dict(setting.split("=", 1) for setting in settings or [])
 
 

@@ -9,39 +9,48 @@ from .options import Dataset, assignments, opened
 from .output import say
 
 if TYPE_CHECKING:
-    from signrec.algorithms import Model
-    from signrec.graph import Store
+    from signrec.algorithms import RunReport
+
+MODEL_HELP = "blend (the default), sibrank, ltrw, ltrw-star, eigenrank, popular or item-mean."
+USER_HELP = "Rewrite only this user's edges, from the saved model and with the last run's options. It can be repeated."
 
 
 def run(
     dataset: Dataset = None,
-    model: Annotated[
-        str | None,
-        typer.Option(help="sibrank (the default), ltrw, ltrw-star, eigenrank, popular or item-mean.", metavar="NAME"),
+    model: Annotated[str | None, typer.Option(help=MODEL_HELP, metavar="NAME")] = None,
+    user: Annotated[list[str] | None, typer.Option(help=USER_HELP, metavar="ID")] = None,
+    top: Annotated[
+        int | None, typer.Option(help="The length of each list. Default: 20.", min=1, max=1_000_000, metavar="N")
     ] = None,
-    top: Annotated[int, typer.Option(help="The length of each list.", min=1, max=1_000_000, metavar="N")] = 20,
     include_known: Annotated[bool, typer.Option("--include-known", help="Also list rated and compared items.")] = False,
     settings: Annotated[list[str] | None, typer.Option("--set", help="A model's setting.", metavar="KEY=VALUE")] = None,
 ) -> None:
     """Fit a model and store its results. They are each user's RECOMMENDED and NEIGHBOUR edges.
 
-    Example: signrec run --top 50 --set neighbourhood=200
+    Examples: signrec run --top 50; signrec run --user 196; signrec run --model sibrank --set neighbourhood=200
     """
-    from signrec.algorithms import make_model
-
-    chosen = make_model(model, assignments(settings))
-    with opened(dataset) as (store, name):
-        run_and_report(store, name, chosen, top, include_known)
-
-
-def run_and_report(store: "Store", dataset: str, model: "Model", top: int = 20, include_known: bool = False) -> None:
     from signrec import algorithms
+
+    if user and settings:
+        raise typer.BadParameter(
+            "--user does not fit again. Give new settings to a run without it.", param_hint="--set"
+        )
+    chosen = algorithms.make_model(model, assignments(settings))
+    with opened(dataset) as (store, name):
+        start = time.perf_counter()
+        if user:
+            report = algorithms.update(store, name, user, model, top, include_known or None)
+        else:
+            report = algorithms.run(store, name, chosen, top or 20, include_known)
+    tell(report, start, include_known)
+
+
+def tell(report: "RunReport", start: float, include_known: bool = False) -> None:
     from signrec.graph.progress import counted
 
-    start = time.perf_counter()
-    report = algorithms.run(store, dataset, model, top, include_known)
+    seconds = time.perf_counter() - start
     written = f"{counted(report.recommendations, 'recommendation')} and {counted(report.neighbours, 'neighbour')}"
-    say(f"Ran {model.name} in {time.perf_counter() - start:.1f} s: {written} for {counted(report.users, 'user')}.")
-    short = f"{counted(report.short_lists, 'list is', 'lists are')} shorter than {top}, because items ran out."
+    say(f"Ran {report.model.name} in {seconds:.1f} s: {written} for {counted(report.users, 'user')}.")
+    short = f"{counted(report.short_lists, 'list is', 'lists are')} shorter than {report.top}, because items ran out."
     hint = "" if include_known else " To list items that the user has rated or compared too, add --include-known."
     say(short + hint if report.short_lists else "No list is short.")

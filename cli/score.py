@@ -5,16 +5,17 @@ from typing import Annotated
 
 import typer
 
-from .options import BulkFormat, Columns, Dataset, Encoding, ModelName, Output, opened
+from .options import BulkFormat, Columns, Dataset, Encoding, ModelName, Output, Sheet, opened
 from .output import show
 
 
 def score(
-    pairs: Annotated[Path, typer.Argument(help="A file with the columns user and item.")],
+    pairs: Annotated[Path, typer.Argument(help="A file with the columns user and item, or - for standard input.")],
     dataset: Dataset = None,
     model: ModelName = None,
     columns: Columns = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
     form: BulkFormat = None,
     output: Output = None,
 ) -> None:
@@ -22,10 +23,10 @@ def score(
 
     Example: signrec score pairs.csv --output scores.csv
     """
-    from signrec.algorithms import refit
+    from signrec.algorithms import saved_model
     from signrec.loaders import read_table
 
-    rows = read_table(pairs, "pairs", None if columns is None else columns.split(","), encoding)
+    rows = read_table(pairs, "pairs", None if columns is None else columns.split(","), encoding, sheet)
     with opened(dataset) as (store, name):
-        fitted = refit(store, name, model)
+        fitted = saved_model(store, name, model)
     show(fitted.score(rows), form, output)

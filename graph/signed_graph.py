@@ -1,7 +1,7 @@
 """The signed graph as a value in memory."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -95,11 +95,15 @@ class SignedGraph:
         winner, loser = np.where(rows["sign"] > 0, [rows["first"], rows["second"]], [rows["second"], rows["first"]])
         return self._with_ids("choices", rows.assign(winner=winner, loser=loser))
 
-    @property
+    @cached_property
     def available(self) -> NDArray[np.bool_]:
         """For each item, whether it may be recommended."""
         flags = self.items.get("available", [None] * len(self.items))
         return np.array([flag is not False for flag in flags], bool)
+
+    def with_edges(self, **tables: pd.DataFrame) -> Self:
+        """The same users and items, with these tables of `edges` in place of the graph's own."""
+        return replace(self, edges={**self.edges, **tables})
 
     def __repr__(self) -> str:
         sizes = {"users": self.users, "items": self.items, **self.edges}

@@ -135,4 +135,4 @@ def _thinned(split: Split, signs: set[int], share: float, seed: int) -> Split:
     links = split.train.edges["links"]
     drawn = pd.Series(np.random.default_rng([seed, 1]).random(len(links))).groupby(links["weight"] > 0).rank(pct=True)
     kept = links[np.isin(np.sign(links["weight"]), list(signs)) & (drawn <= share)].reset_index(drop=True)
-    return replace(split, train=replace(split.train, edges={**split.train.edges, "links": kept}))
+    return replace(split, train=split.train.with_edges(links=kept))

@@ -1,20 +1,23 @@
 """LTRW and LTRW* as models."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 import scipy.sparse as sp
 
-from signrec.graph import InputError, SignedGraph
+from signrec.graph import InputError
 from signrec.graph.progress import counted, progress
 
-from ..evidence import fans_among
-from ..model import Model
-from ..parallel import Floats, Ints, Mask, blas_threads
-from ..scorers import Scorer
+from ..facts import Facts
+from ..model import Model, Service, liked_by
+from ..parallel import Arrays, Ints, blas_threads
+from ..products import fans_among, in_order
 from ..settings import require_count, require_number
-from .stopping import choose_plan
+from .serving import Learned
+from .stopping import Plan, choose_plan
 from .training import Settings, Training
 
 MOST_FACTORS = 1024
@@ -44,34 +47,45 @@ class LTRW(Settings, Model):
         if not isinstance(self.printed, bool | np.bool_):
             raise InputError(f"printed must be True or False, not {self.printed!r}.")
 
-    def _fit(self, graph: SignedGraph) -> tuple[Scorer, Mask]:
+    @property
+    def plan(self) -> Plan:
+        """The epochs, regularisation and lean on links that were chosen."""
+        return Plan(tuple(self._learned["schedule"].tolist()), float(self._learned["lean"]))
+
+    def _learn(self, crowd: Facts) -> Arrays:
         # On one thread, the libraries' sums have one order. Overflow is reported as divergence.
         with blas_threads(1), np.errstate(over="ignore", invalid="ignore"):
-            #: The epochs, regularisation and lean on links that were chosen
-            self.plan = choose_plan(graph, self, self.learns_weights)
-            training = Training(graph, self, self.learns_weights)
-            with progress("Training LTRW", len(self.plan.schedule)) as advance:
-                for regularisation in self.plan.schedule:
+            plan = choose_plan(crowd.graph, self, self.learns_weights)
+            training = Training(crowd.graph, self, self.learns_weights)
+            with progress("Training LTRW", len(plan.schedule)) as advance:
+                for regularisation in plan.schedule:
                     training.epoch(regularisation)
                     advance(1)
-            self._weights, scorer = training.link_weights(), training.scorer(self.plan.lean)
+            return {**training.result()._asdict(), "schedule": np.array(plan.schedule), "lean": np.array(plan.lean)}
 
-        rows, shape = graph.edges["links"], (len(graph.users),) * 2
-        self._links = sp.csr_array((np.sign(rows["weight"]), (rows["source"], rows["target"])), shape=shape)
-        rated = np.diff(self._known.indptr) > 0
-        return scorer, rated | (abs(self._links) @ rated > 0)
+    def _prepare(self, crowd: Facts, learned: Arrays) -> Callable[[Facts], Service]:
+        return partial(self._serve, Learned(*(learned[name] for name in Learned._fields)), self.plan)
 
-    def _reasons(self, users: Ints, items: Ints) -> list[str]:
-        trusted = fans_among(self._links, self._likes, users, items).tolist()
-        return [
-            f"liked by {counted(count, 'person', 'people')} you trust" if count else f"ranked by your profile; {liked}"
-            for count, liked in zip(trusted, self._liked(items), strict=True)
-        ]
+    def _serve(self, learned: Learned, plan: Plan, facts: Facts) -> Service:
+        learned = learned.folded(facts, self.learning_rate, plan.schedule[-1])
+        links, rated = facts.graph.edges["links"], facts.sizes > 0
 
-    def _nearest(self, k: int) -> tuple[Ints, Ints, Floats]:
-        """The people whom a user links to, by learned weight. Foes are negative, so they come last."""
-        order = np.lexsort((-self._weights.values, self._weights.rows))
-        return self._weights.rows[order], self._weights.columns[order], self._weights.values[order].astype(float)
+        def reasons(users: Ints, items: Ints) -> list[str]:
+            trusted = fans_among(facts.links, facts.liked, users, items).tolist()
+            return [
+                f"liked by {counted(count, 'person', 'people')} you trust" if count else f"ranked by your profile; {by}"
+                for count, by in zip(trusted, liked_by(facts.crowd, items), strict=True)
+            ]
+
+        def linked(users: Ints, _: int) -> sp.csr_array:
+            """The people whom a user links to, by learned weight. Foes are negative, so they come last."""
+            source, target = links["source"].to_numpy(), facts.among[links["target"]]
+            order = np.argsort(-learned.weights, kind="stable")
+            order = order[target[order] >= 0]
+            shape = len(facts.among), len(facts.crowd.among)
+            return in_order(source[order], target[order], learned.weights[order], shape)[users]
+
+        return Service(learned.scorer(links, plan.lean), rated | (abs(facts.links) @ rated > 0), reasons, linked)
 
 
 @dataclass(eq=False)

@@ -8,12 +8,17 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
+
+from signrec.graph import SignedGraph
 
 from ..parallel import PARALLEL_FROM, Floats, Ints, Mask, bare_kernel, spread
 
 STRATA = 4
 MARGIN = 1.0  # an item that scores within this of the relevant one is a rival worth pushing down
 DRAWS = 24  # the most items that are tried to find such a rival
+KNOWN_SHARE = 0.05  # of pairs: the paper's own, against an item that the user rated low
+LOW_VISITS = 0.4  # a low rating still shows interest, so it is ranked above unknown items this often
 
 
 class Pairs(NamedTuple):
@@ -44,6 +49,20 @@ class State(NamedTuple):
     regularisation: np.float32
 
 
+def training_pairs(graph: SignedGraph, known: sp.csr_array, liked: sp.csr_array, printed: bool) -> Pairs:
+    entries, choices = sp.csr_array(known + liked).sorted_indices(), graph.edges["choices"]
+    weight = entries.data - 1
+    ends = np.where(choices["sign"] > 0, [choices["first"], choices["second"]], [choices["second"], choices["first"]])
+    return Pairs(
+        start=entries.indptr.astype(np.int64),
+        item=entries.indices.astype(np.int64),
+        relevant=weight > 0,
+        visits=np.where(weight > 0, weight, 0 if printed else LOW_VISITS),
+        known_share=1.0 if printed else KNOWN_SHARE,
+        choices=np.ascontiguousarray(np.column_stack([choices["user"], *ends]), np.int64),
+    )
+
+
 def epoch(pairs: Pairs, state: State, pool: Ints, rng: np.random.Generator) -> float:
     """Take a step for every visit and every stated choice, and return the mean loss. Rivals come from `pool`."""
     strata = STRATA if len(pairs.item) >= PARALLEL_FROM else 1
@@ -60,6 +79,15 @@ def epoch(pairs: Pairs, state: State, pool: Ints, rng: np.random.Generator) -> f
         seeds = rng.integers(1 << 62, size=strata).tolist()
         total += np.sum(list(spread(partial(cell, shift, seeds), range(strata))), axis=0)
     return float(total[0] / max(total[1], 1))
+
+
+def passes(pairs: Pairs, state: State, pool: Ints, users: Ints, count: int) -> None:
+    """Several epochs for a few users alone, without the cost of dealing every item into strata."""
+    stratum, scratch = np.zeros(len(state.items), np.int8), np.zeros((3, len(state.items)), np.int32)
+    choices = pairs.choices[np.isin(pairs.choices[:, 0], users)]
+    for seed in np.random.default_rng(0).integers(1 << 62, size=count).tolist():
+        _choices(choices, state)
+        _cell(pairs, state, stratum, pool, users, 0, seed, scratch)
 
 
 @bare_kernel

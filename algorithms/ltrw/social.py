@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..linear import Sparse
 from ..parallel import Floats
-from .linear import Sparse
 
 
 class SocialTerm:

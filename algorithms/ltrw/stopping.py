@@ -38,17 +38,19 @@ def choose_plan(graph: SignedGraph, settings: Settings, learn_weights: bool) -> 
 
     rest, measure = held_back
     training, schedule, highest, stalls = Training(rest, settings, learn_weights), best.schedule[:0], -np.inf, 0
+    links = graph.edges["links"]
     with progress("Choosing when to stop"):
         while stalls < 4 and len(schedule) < MOST_EPOCHS:
             for _ in range(CHECK_EVERY):
                 training.epoch(strength)
             schedule += (strength,) * CHECK_EVERY
-            result, stalls = measure(training.scorer(leans[0])), stalls + 1
+            learned = training.result()
+            result, stalls = measure(learned.scorer(links, leans[0])), stalls + 1
             if result > highest * 1.003:
-                best, highest, stalls = Plan(schedule, leans[0]), result, 0
+                best, kept, highest, stalls = Plan(schedule, leans[0]), learned, result, 0
             elif stalls == 2 and free:
                 strength *= RAISE
-        return replace(best, lean=max(leans, key=lambda lean: measure(training.scorer(lean)) if lean else 0))
+        return replace(best, lean=max(leans, key=lambda lean: measure(kept.scorer(links, lean)) if lean else 0))
 
 
 def _hold_back(graph: SignedGraph, rng: np.random.Generator) -> tuple[SignedGraph, Callable[[Factors], float]] | None:
@@ -59,12 +61,10 @@ def _hold_back(graph: SignedGraph, rng: np.random.Generator) -> tuple[SignedGrap
     if max(len(liked), chosen.sum()) < ENOUGH:
         return None
     if len(liked) < chosen.sum():
-        return _with(graph, choices=choices[~chosen]), lambda scorer: _share_ordered(scorer, choices[chosen])
+        return graph.with_edges(choices=choices[~chosen]), lambda scorer: _share_ordered(scorer, choices[chosen])
 
-    rest, wanted = (
-        _with(graph, ratings=ratings[~out]),
-        user_items(graph, liked["user"], liked["item"], [1] * len(liked)),
-    )
+    rest = graph.with_edges(ratings=ratings[~out])
+    wanted = user_items(graph, liked["user"], liked["item"], np.ones(len(liked)))
     users, known = np.sort(rng.permutation(liked["user"].unique())[:CHECKED_USERS]), known_items(rest)
     rare = np.argsort(by_popularity(known)) >= CHECKED_ITEMS
     request = Request(CHECKED_RANKS, rare, known, np.zeros(len(rare)))
@@ -77,10 +77,6 @@ def _hold_back(graph: SignedGraph, rng: np.random.Generator) -> tuple[SignedGrap
         return float((discount[places(user)[hit]] / ideal[user[hit]]).sum() / len(users))
 
     return rest, ndcg
-
-
-def _with(graph: SignedGraph, **edges: pd.DataFrame) -> SignedGraph:
-    return replace(graph, edges={**graph.edges, **edges})
 
 
 def _share_ordered(scorer: Factors, choices: pd.DataFrame) -> float:

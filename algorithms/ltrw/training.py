@@ -8,16 +8,14 @@ import scipy.sparse as sp
 from signrec.graph import InputError, SignedGraph
 
 from ..evidence import known_items, likes, relevant
+from ..linear import Parameter, Sparse
 from ..parallel import Floats
-from ..scorers import Factors
 from . import ranking
-from .linear import Parameter, Sparse
+from .serving import Learned, link_shares
 from .social import SocialTerm
 from .start import spectral
 from .weights import Weights
 
-KNOWN_SHARE = 0.05  # of pairs: the paper's own, against an item that the user rated low
-LOW_VISITS = 0.4  # a low rating still shows interest, so it is ranked above unknown items this often
 MEMORY = 0.7  # the result is a running mean of the epochs, which keeps this much of itself each time
 DIVERGED = 20.0  # a mean hinge loss that only runaway values reach
 
@@ -43,13 +41,13 @@ class Training:
     def __init__(self, graph: SignedGraph, settings: Settings, learn_weights: bool) -> None:
         self.settings, self._rng = settings, np.random.default_rng(settings.seed)
         printed, known, liked = settings.printed, known_items(graph), likes(graph, relevant(graph.edges["ratings"]))
-        self.pairs = _pairs(graph, known, liked, printed)
+        self.pairs = ranking.training_pairs(graph, known, liked, printed)
         self._known_items = known.sum(axis=0) > 0
         self._pool = np.flatnonzero(self._known_items & (not printed))
         self._relevant = Sparse.of(sp.csr_array(liked > 0).astype(np.float32))
         self._relevant = replace(self._relevant, values=np.float32(1) / self._relevant.row_sizes().astype(np.float32))
 
-        links = _links(graph, printed)
+        links = scaled_links(graph, printed)
         self._links, shapes = Sparse.of(links), (settings.trust_factors, settings.distrust_factors)
         self._signs = [Sparse.of(sp.csr_array(sign * links).maximum(0)) for sign in (1, -1)]
         self._weights = [
@@ -100,13 +98,12 @@ class Training:
             for mean, values in zip(self._means, now, strict=True):
                 mean += (1 - MEMORY) * (values - mean)
 
-    def scorer(self, lean: float) -> Factors:
-        """Scores by uᵢ + lean × bᵢ: the user's own taste, plus their friends' and less their foes'."""
-        users, items, bias = self._means
-        if lean and len(self._links.values):
-            users = self.influence(lean).times(users, out=users.copy())
+    def result(self) -> Learned:
+        """What has been learned so far."""
+        users, items, bias = (values.copy() for values in self._means)
         neutral = float(np.median(bias[self._known_items])) if self._known_items.any() else 0.0
-        return Factors(users, items, np.where(self._known_items, bias.astype(float), neutral), neutral)
+        bias = np.append(np.where(self._known_items, bias.astype(float), neutral), neutral)
+        return Learned(users, items, bias, self.link_weights().values)
 
     def link_weights(self) -> Sparse:
         """W⁺ - W⁻."""
@@ -120,31 +117,15 @@ class Training:
 
     def influence(self, scale: float) -> Sparse:
         """C, times `scale`: each weight over the user's number of friends, or of foes."""
-        values = self.link_weights().values * np.float32(scale)
-        for sign, links in zip((1, -1), self._signs, strict=True):
-            values[np.sign(self._links.values) == sign] /= links.row_sizes()
-        return replace(self._links, values=values)
+        shares = link_shares(self._links.rows, self._links.values)
+        return replace(self._links, values=self.link_weights().values * np.float32(scale) * shares)
 
     def _noise(self, rows: int) -> Floats:
         size = self.settings.factors
         return self._rng.standard_normal((rows, size), np.float32) * np.float32(0.1 / size**0.5)
 
 
-def _pairs(graph: SignedGraph, known: sp.csr_array, liked: sp.csr_array, printed: bool) -> ranking.Pairs:
-    entries, choices = sp.csr_array(known + liked).sorted_indices(), graph.edges["choices"]
-    weight = entries.data - 1
-    ends = np.where(choices["sign"] > 0, [choices["first"], choices["second"]], [choices["second"], choices["first"]])
-    return ranking.Pairs(
-        start=entries.indptr.astype(np.int64),
-        item=entries.indices.astype(np.int64),
-        relevant=weight > 0,
-        visits=np.where(weight > 0, weight, 0 if printed else LOW_VISITS),
-        known_share=1.0 if printed else KNOWN_SHARE,
-        choices=np.ascontiguousarray(np.column_stack([choices["user"], *ends]), np.int64),
-    )
-
-
-def _links(graph: SignedGraph, printed: bool) -> sp.csr_array:
+def scaled_links(graph: SignedGraph, printed: bool) -> sp.csr_array:
     """A⁺ - A⁻. Unless printed, the unit of the weights does not matter: they are scaled to a mean size of 1."""
     rows = graph.edges["links"]
     weights = rows["weight"].to_numpy()

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
+from ..linear import Parameter, Sparse
 from ..parallel import Floats
-from .linear import Parameter, Sparse
 
 L2 = 1e-4  # the paper's λ and γ
 

@@ -4,8 +4,8 @@ import scipy.sparse as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from signrec.algorithms.linear import Sparse
 from signrec.algorithms.ltrw import ranking, weights
-from signrec.algorithms.ltrw.linear import Sparse
 from signrec.algorithms.ltrw.social import SocialTerm
 from signrec.algorithms.ltrw.training import Settings, Training
 from signrec.loaders import sample

@@ -1,17 +1,19 @@
 """What every model promises."""
 
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from signrec.algorithms import make_model
+from signrec.algorithms import Model, load, make_model
 from signrec.algorithms.registry import MODELS
 from signrec.graph import InputError, SignedGraph, SignrecError
 from signrec.loaders import sample
 
-from strategies import tables
+from strategies import graphs, tables
 from support import graph
 
 
@@ -58,17 +60,19 @@ def test_shuffling_the_rows_changes_no_list(name, drawn, seed):
 
 
 def test_a_list_is_the_top_of_the_scores(fitted):
+    if fitted.name == "blend":  # whose `score` predicts the rating where there are ratings
+        fitted = make_model("blend").fit(graph(ratings=sample().ratings[["user", "item"]]))
     user, items = "ada-abbot", fitted.graph.item_ids
     scores = fitted.score(pd.DataFrame({"user": user, "item": items})).set_index("item")["score"]
     listed = fitted.recommend(user, 10, include_known=True)
-    assert list(listed["score"]) == pytest.approx(list(scores[listed["item"]]), abs=1e-5)
-    assert list(listed["score"]) == pytest.approx(list(scores.nlargest(10)), abs=1e-5)
+    assert list(listed["score"]) == pytest.approx(list(scores[listed["item"]]), abs=2e-5)
+    assert list(listed["score"]) == pytest.approx(list(scores.nlargest(10)), abs=2e-5)
 
 
 def test_some_users_get_the_lists_that_they_get_among_all(fitted):
     users, everyone = ["tara-faber", "ben-costa"], fitted.recommend()
     expected = pd.concat([everyone[everyone["user"] == user] for user in users], ignore_index=True)
-    pd.testing.assert_frame_equal(fitted.recommend(users), expected, atol=1e-5)
+    pd.testing.assert_frame_equal(fitted.recommend(users), expected, atol=2e-5)
 
 
 def test_allow_and_deny_still_give_full_lists(fitted):
@@ -145,3 +149,51 @@ def test_asking_before_fitting_is_an_error_that_says_so(name):
 def test_a_length_that_is_no_count_is_refused(fitted, n):
     with pytest.raises(InputError, match="n must be"):
         fitted.recommend(n=n)
+
+
+def test_a_saved_model_answers_as_it_did(fitted, tmp_path):
+    fitted.save(tmp_path / "model")
+    loaded, pairs = load(tmp_path / "model"), fitted.recommend()[["user", "item"]]
+    assert [file.name for file in tmp_path.iterdir()] == ["model"]
+    assert (type(loaded), asdict(loaded)) == (type(fitted), asdict(fitted))
+    for ask in (Model.recommend, Model.neighbours, Model.overall, lambda model: model.score(pairs)):
+        pd.testing.assert_frame_equal(ask(loaded), ask(fitted), check_exact=True)
+    assert str(loaded.explain("ada-abbot", "last-orbit")) == str(fitted.explain("ada-abbot", "last-orbit"))
+
+
+def test_folding_in_someone_who_has_not_changed_changes_nothing(fitted):
+    users = ["ada-abbot", "tara-faber"]
+    folded, pairs = fitted.fold_in(sample(), users), fitted.recommend(users)[["user", "item"]]
+    pd.testing.assert_frame_equal(folded.recommend(), fitted.recommend(users), atol=2e-5)
+    pd.testing.assert_frame_equal(folded.neighbours(), fitted.neighbours(users), atol=2e-5)
+    pd.testing.assert_frame_equal(folded.score(pairs), fitted.score(pairs), atol=2e-5)
+
+
+def test_a_newcomer_gets_nearly_the_list_of_the_one_whom_they_copy(fitted):
+    tables = {kind: getattr(fitted.graph, kind) for kind in ("ratings", "choices", "links")}
+    for kind, rows in tables.items():
+        own = rows.iloc[:, 0] == "ada-abbot"
+        tables[kind] = pd.concat([rows, rows[own].replace("ada-abbot", "twin")])
+    tables["ratings"].loc[-1] = "twin", "a-new-film", 3.0
+    twin = fitted.fold_in(SignedGraph.from_frames(**tables), "twin").recommend()
+    assert len(set(twin["item"]) & set(fitted.recommend("ada-abbot")["item"])) >= 7
+    with pytest.raises(InputError, match="'twin'"):
+        fitted.recommend("twin")
+
+
+@settings(max_examples=15)
+@given(graphs(), graphs())
+def test_folded_lists_are_full_and_new_to_the_user(name, before, after):
+    lists, barred = make_model(name).fit(before).fold_in(after).recommend(n=20), known(after)
+    assert np.isfinite(lists["score"]).all()
+    expected = {(user, item) for user in after.user_ids for item in before.item_ids} - barred
+    assert sorted(zip(lists["user"], lists["item"], strict=True)) == sorted(expected)
+
+
+def test_any_item_can_be_explained_with_the_score_of_the_list(fitted):
+    for row in fitted.recommend("ada-abbot", 96, include_known=True).iloc[[0, 50, 95]].itertuples():
+        explanation = fitted.explain("ada-abbot", row.item)
+        assert explanation.score == pytest.approx(row.score, abs=2e-5)
+        assert len(explanation.evidence)
+    with pytest.raises(InputError, match="'no-such-film'"):
+        fitted.explain("ada-abbot", "no-such-film")

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from signrec.algorithms import SibRank, make_model, refit, run
+from signrec.algorithms import SibRank, make_model, run
 from signrec.graph import InputError
 from signrec.loaders import sample
 
@@ -24,12 +24,6 @@ def test_short_lists_are_counted(store):
     store.load("few", graph(ratings="a,x,5 a,y,1 b,z,3"))
     assert run(store, "few", top=2).short_lists == 1
     assert run(store, "few", top=2, include_known=True).short_lists == 0
-
-
-def test_refit_uses_the_settings_of_the_last_run(store):
-    store.load("few", graph(ratings="a,x,5 a,y,1 b,z,3"))
-    run(store, "few", SibRank(damping=0.5))
-    assert refit(store, "few").damping == 0.5
 
 
 def test_settings_may_be_text():

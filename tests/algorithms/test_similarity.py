@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from signrec.algorithms import overlap as module
 from signrec.algorithms.network import preference_network
-from signrec.algorithms.similarity import Kendall, SRank, _invert
+from signrec.algorithms.similarity import Kendall, SRank, invert
 from signrec.graph import SignrecError
 from signrec.loaders import sample
 
@@ -64,7 +64,7 @@ def test_kendall_is_agreements_less_disagreements_over_shared_pairs(network):
 def test_other_threads_run_while_a_matrix_is_inverted():
     """The writer's claim is renewed from a thread. Seeing the matrix half done shows that the GIL is free."""
     matrix = np.asfortranarray(np.eye(3000) * 4 + 1e-4)
-    inverting = threading.Thread(target=_invert, args=(matrix, b"L"))
+    inverting = threading.Thread(target=invert, args=(matrix, b"L"))
     inverting.start()
     seen = set()
     while inverting.is_alive():

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 import scipy.sparse as sp
 
-from ..parallel import Floats, Ints, in_parts, kernel
-from ..scorers import dots
+from .parallel import Floats, Ints, in_parts, kernel
+from .scorers import dots
 
 
 @dataclass(frozen=True)

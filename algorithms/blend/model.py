@@ -1,0 +1,89 @@
+"""Blend as a model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from signrec.graph.progress import progress
+
+from ..claims import holdings
+from ..facts import Facts
+from ..model import Model, Service
+from ..parallel import Arrays, Mask, blas_threads
+from ..saving import nested, within
+from ..settings import require_count
+from .crowd import Crowd, learn_sources
+from .evidence import Evidence
+from .examples import hold_back, together
+from .lists import Ranking
+from .neighbours import Neighbours
+from .profiles import Profiles
+from .ranker import learn_ranker
+from .ratings import learn_ratings, predict
+from .reasons import reasons
+
+FEWEST_LIKES, FEWEST_LISTS = 500, 50  # to learn from; with fewer, the fixed weights stand
+MOST_ROUNDS, ROUND_EDGES = 3, 600_000  # small data is held back several times, until about this many edges are seen
+
+
+@dataclass(eq=False)
+class Blend(Model):
+    """Weighs every kind of evidence in the graph by what it is worth on the data at hand. There is nothing to tune.
+
+    `recommend` answers "what will they pick?", and `score` "how will they rate these?".
+    """
+
+    name = "blend"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require_count("seed", self.seed, low=0)
+
+    def _learn(self, crowd: Facts) -> Arrays:
+        rounds = int(np.clip(ROUND_EDGES // max(crowd.known.nnz, 1), 1, MOST_ROUNDS)) * (
+            crowd.liked.nnz >= FEWEST_LIKES
+        )
+        rng, examples, ranker = np.random.default_rng(self.seed), [], {}
+        with progress("Weighing the evidence", 2 * rounds + 2) as advance, blas_threads(1):
+            for _ in range(rounds):
+                examples.append(hold_back(crowd, self._evidence, rng))
+                advance(2)
+            if sum(len(part.size) for part in examples) >= FEWEST_LISTS:
+                ranker = learn_ranker(together(examples), self.seed)
+            examples.clear()
+            advance(1)
+            ratings = learn_ratings(crowd, self.seed)
+            return learn_sources(crowd, self.seed) | nested("ranker", ranker) | nested("ratings", ratings)
+
+    def _evidence(self, facts: Facts, seed: int) -> Evidence:
+        return Evidence(Crowd(facts, learn_sources(facts, seed)), facts)
+
+    def _prepare(self, crowd: Facts, learned: Arrays) -> Callable[[Facts], Service]:
+        prepared, held = Crowd(crowd, learned), cache(partial(holdings, crowd))
+        neighbours, ranker, ratings = (
+            Neighbours(prepared.profiles),
+            within("ranker", learned),
+            within("ratings", learned),
+        )
+
+        def serve(facts: Facts) -> Service:
+            profiles = (evidence := Evidence(prepared, facts)).profiles
+            return Service(
+                Ranking(evidence, ranker),
+                _informed(profiles),
+                lambda users, items: reasons(profiles, held(), users, items),
+                partial(neighbours.nearest, profiles),
+                partial(predict, ratings, facts) if ratings else None,
+            )
+
+        return serve
+
+
+def _informed(profiles: Profiles) -> Mask:
+    """Who shares an item with someone else, or is within two ties of someone who knows an item."""
+    facts, crowd = profiles.facts, profiles.crowd
+    others = facts.known @ crowd.facts.holders - facts.known.multiply(profiles.own @ crowd.facts.known).sum(axis=1)
+    tied = profiles.ties @ ((crowd.facts.sizes > 0) | (crowd.ties @ crowd.facts.sizes > 0))
+    return np.asarray((others > 0) | (tied > 0) | (abs(facts.links) @ facts.sizes > 0))

@@ -1,0 +1,118 @@
+"""Between runs: the saved model, brought up to date for a few users without fitting again."""
+
+from collections.abc import Collection
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from signrec.graph import Store
+from signrec.graph.progress import log
+
+from .explanation import Explanation
+from .model import Ids, Model, as_ids
+from .registry import load, make_model
+from .running import NEIGHBOURS, RunReport, run
+from .saving import DamagedModel
+from .scorers import places
+
+SPARE = 8  # further rows that are ranked, in case some have left the database since the fit
+
+
+def saved_model(store: Store, dataset: str, model: str | None = None) -> Model:
+    """The model of the last finished run. Where none is saved, it is fitted, with that run's settings."""
+    return _saved(store, dataset, model, _last_run(store, dataset, model))
+
+
+def update(
+    store: Store,
+    dataset: str,
+    users: Ids,
+    model: str | None = None,
+    top: int | None = None,
+    include_known: bool | None = None,
+) -> RunReport:
+    """Rewrite these users' edges from the saved model and from their part of the graph as it is now.
+
+    `top` and `include_known` default to the last run's. A process keeps the model that it last read in memory.
+    """
+    users, last = as_ids(users), _last_run(store, dataset, model)
+    around = store.read_around(dataset, users)
+    if not last:
+        log.info("There is no saved model yet, so %s is fitted first.", (fresh := make_model(model)).name)
+        return run(store, dataset, fresh, top or 20, bool(include_known), users)
+    top, known = top or last["top"], last["includeKnown"] if include_known is None else include_known
+    current = _saved(store, dataset, model, last).fold_in(around, users)
+
+    gone_items, spare = set[str](), SPARE
+    while True:
+        lists = current.recommend(users, top + spare, deny=gone_items or None, include_known=known)
+        near = current.neighbours(users, NEIGHBOURS + SPARE)
+        items, people = store.listable(dataset, lists["item"], near["neighbour"])
+        gone = set(lists["item"]) - items
+        if len(gone) <= spare:
+            break
+        gone_items, spare = gone_items | gone, 4 * spare
+    lists, near = (
+        _first(lists, lists["item"].isin(items), top),
+        _first(near, near["neighbour"].isin(people), NEIGHBOURS),
+    )
+    store.write_lists(dataset, current.name, users, lists, near)
+    return RunReport(current, top, len(users), len(lists), len(near), len(users) - int((lists["rank"] == top).sum()))
+
+
+def recommend_among(
+    store: Store, dataset: str, user: object, items: Collection[str], model: str | None = None
+) -> pd.DataFrame:
+    """A list as long as the last run's, of these items only, with their titles. For the user None, the overall one."""
+    last = _last_run(store, dataset, model) or {}
+    around, top = None if user is None else store.read_around(dataset, [user]), last.get("top", 20)
+    fitted = _saved(store, dataset, model, last)
+    if around is None:
+        rows = fitted.overall(top, items)
+    else:
+        rows = fitted.fold_in(around, [user]).recommend(None, top, items, include_known=last.get("includeKnown", False))
+    titles = fitted.graph.items.reindex(columns=["title"])["title"].to_numpy()
+    rows.insert(len(rows.columns) - 1, "title", titles[fitted.graph.item_ids.get_indexer(pd.Index(rows["item"]))])
+    return rows
+
+
+def explain(store: Store, dataset: str, user: object, item: object, model: str | None = None) -> Explanation:
+    """The user and those whom they link to count as they are now, and everyone else as of the last run."""
+    around = store.read_around(dataset, [user])
+    explanation = saved_model(store, dataset, model).fold_in(around, [user]).explain(user, item)
+    explanation.parameters["dataset"] = dataset
+    return explanation
+
+
+def _last_run(store: Store, dataset: str, model: str | None) -> dict[str, Any] | None:
+    return store.last_run(dataset, model and make_model(model).name)
+
+
+def _saved(store: Store, dataset: str, name: str | None, last: dict[str, Any] | None) -> Model:
+    if not last:
+        log.info(
+            "There is no saved model, so %s is fitted with its default settings.", (model := make_model(name)).name
+        )
+        return model.fit(store.read(dataset))
+    path = store.model_file(dataset, last["id"])
+    try:
+        return _load(path, path.stat().st_mtime_ns)
+    except (FileNotFoundError, DamagedModel) as error:
+        state = "damaged" if isinstance(error, DamagedModel) else "not on this machine"
+        log.info("The saved model is %s, so %s is fitted again with the last run's settings.", state, last["model"])
+    model = make_model(last["model"], last["settings"]).fit(store.read(dataset))
+    model.save(path)
+    return model
+
+
+@lru_cache(maxsize=1)
+def _load(path: Path, _changed: int) -> Model:
+    return load(path)
+
+
+def _first(rows: pd.DataFrame, kept: "pd.Series[bool]", n: int) -> pd.DataFrame:
+    """The first n kept rows of each user, ranked anew."""
+    rank = places(pd.factorize(rows["user"][kept])[0]) + 1
+    return rows[kept].assign(rank=rank)[rank <= n]
