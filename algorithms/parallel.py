@@ -47,6 +47,9 @@ def bare_kernel(function: F) -> F:
 
 def spread(function: Callable[[T], R], parts: Iterable[T]) -> Iterator[R]:
     """`map`, on threads."""
+    if THREADS == 1 or len(parts := list(parts)) == 1:
+        yield from map(function, parts)
+        return
     with ThreadPoolExecutor(THREADS) as pool:
         yield from pool.map(function, parts)
 

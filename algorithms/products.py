@@ -80,15 +80,17 @@ def _strongest(left: Parts, right: Parts, k: int, skip: Parts, barred: Mask, out
     touched, found, counts = np.empty(width + 1, np.uint32), np.empty(width + 1, np.float32), np.empty(256, np.int64)
     bits, end = found.view(np.uint32), 0
     for row in range(len(start) - 1):
+        # Find the columns that were added to by the shorter way: all of them, or the same path again.
         size = np.uint64(0)
-        for cell in range(left[0][row], left[0][row + 1]):
-            via, weight = left[1][cell], left[2][cell]
-            for other in range(np.uint64(right[0][via]), np.uint64(right[0][via + 1])):
-                column = np.uint32(right[1][other])
-                sums[column] += weight * right[2][other]
-                touched[size] = column
-                size += np.uint64(not seen[column])
-                seen[column] = True
+        if _add_row(left, right, row, sums) > width:
+            for size in range(np.uint64(width + 1)):
+                touched[size] = size
+        else:
+            for via in left[1][left[0][row] : left[0][row + 1]]:
+                for other in range(np.uint64(right[0][via]), np.uint64(right[0][via + 1])):
+                    column = touched[size] = np.uint32(right[1][other])
+                    size += np.uint64(not seen[column])
+                    seen[column] = True
         for cell in range(skip[0][row], skip[0][row + 1]):
             sums[skip[1][cell]] = 0
         left_over = 0
@@ -126,9 +128,18 @@ def _product_at(left: Parts, right: Parts, cells: Parts, sums: Floats, values: F
     for row in range(len(cells[0]) - 1):
         for cell in range(cells[0][row], cells[0][row + 1]):
             sums[cells[1][cell]] = 0
-        for cell in range(left[0][row], left[0][row + 1]):
-            via, weight = left[1][cell], left[2][cell]
-            for other in range(np.uint64(right[0][via]), np.uint64(right[0][via + 1])):
-                sums[np.uint32(right[1][other])] += weight * right[2][other]
+        _add_row(left, right, row, sums)
         for cell in range(cells[0][row], cells[0][row + 1]):
             values[cell] = sums[cells[1][cell]]
+
+
+@kernel
+def _add_row(left: Parts, right: Parts, row: int, sums: Floats) -> int:
+    """Add one row of left @ right to `sums`, and return the number of terms."""
+    terms = 0
+    for cell in range(left[0][row], left[0][row + 1]):
+        via, weight = left[1][cell], left[2][cell]
+        terms += right[0][via + 1] - right[0][via]
+        for other in range(np.uint64(right[0][via]), np.uint64(right[0][via + 1])):
+            sums[np.uint32(right[1][other])] += weight * right[2][other]
+    return terms

@@ -12,7 +12,7 @@ from ..spectrum import singular
 from .profiles import Profiles, per_row
 
 MOST_ITEMS, MOST_PEOPLE = 25_000, 16_000  # the columns that get a vector: the fullest ones
-ITERATIONS = 8
+ITERATIONS = 9
 
 
 def fullest(crowd: Profiles, items: int, people: int) -> Ints:
@@ -35,7 +35,7 @@ def learn_als(crowd: Profiles, seed: int) -> Arrays:
     confidence = sp.csr_array(_extra(rows, weights) + rows.sign())
 
     # The ridge removes the directions whose singular value is below it, so the spectrum says what it should be.
-    users, values, vectors = singular(confidence, 128 if len(columns) > 10_000 else 64, seed)
+    users, values, vectors = singular(confidence, 64 * int(np.clip(len(columns) // 12_000 + 1, 1, 3)), seed)
     ridge = float(values[min(31, min(rows.shape) // 4)]) * (0.48 + 0.25 * min(1, 15_000 / max(rows.nnz, 1))) + 0.1
     if rows.nnz:
         lengths, threads = np.sqrt(values / confidence.data.mean()), THREADS if rows.nnz > 5 * PARALLEL_FROM else 1

@@ -33,11 +33,14 @@ class Crowd:
         self.facts, self.learned, self.profiles = facts, learned, (profiles := Profiles(facts))
         self.als = ALS(within("als", learned), len(facts.holders))
         self.alike, self.circle = Cosine(profiles.everything, 0.35), Cosine(profiles.circle, 0.5)
-        self.holders, self.onward = capped(per_row(single(profiles.interest.T))), per_row(profiles.trusted)
+        self.followed, self.closeness = Cosine(profiles.followers, 0.25), 1 / (1 + sizes(profiles.ties))
+        self.holders, self.rarity = capped(per_row(single(profiles.interest.T))), facts.holders.clip(1) ** -0.5
+        self.rare_items = scaled(facts.known, columns=self.rarity)
+        self.rare_holders = capped(self.rare_items.T)
         self.interest, self.shares = per_row(profiles.interest, 0.5), per_row(profiles.interest)
         self.dislikes = scaled(facts.dislikes, facts.sizes.clip(1) ** -0.5)
 
-        fans, ties, holders = facts.liked.sum(axis=0), sizes(profiles.ties), facts.holders
+        fans, holders = facts.liked.sum(axis=0), facts.holders
         #: Likes that count for more, the fewer their giver has: what newcomers pick
         self.newcomers: Floats = per_row(facts.liked).sum(axis=0)
         self.by_newcomers = np.argsort(-self.newcomers, kind="stable")
@@ -47,9 +50,8 @@ class Crowd:
             "share of fans": (fans + 2.5) / (holders + 5),
             "mean rating": _mean_ratings(facts),
             "newcomers": np.log1p(10 * self.newcomers),
-            "loners": np.log1p(10 * (1 / (1 + ties)) @ facts.liked),
             "holders' items": (np.log1p(facts.sizes) @ facts.known + 3) / (holders + 1),
-            "holders' ties": (np.log1p(ties) @ facts.known + 1) / (holders + 1),
+            "als length": np.linalg.norm(self.als.items, axis=1)[self.als.place],
         }
 
         self.ease_columns = learned["ease.columns"]

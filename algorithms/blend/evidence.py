@@ -11,7 +11,7 @@ from .. import nearness
 from ..facts import Facts
 from ..ltrw import LTRW
 from ..parallel import Floats, Ints, Mask
-from ..products import rows_of, single, strongest
+from ..products import rows_of, scaled, single, strongest
 from ..saving import within
 from ..similarity import SignedMass
 from .als import unit
@@ -45,8 +45,7 @@ class Evidence:
         self.profiles = crowd.profiles if facts is crowd.facts else Profiles(facts, crowd.profiles)
         self._columns = self.profiles.columns[:, crowd.ease_columns]
         ltrw = crowd.ltrw.folded(facts, LTRW.learning_rate, float(crowd.learned["ltrw.schedule"][-1]))
-        users = ltrw.scorer(facts.graph.edges["links"], float(crowd.learned["ltrw.lean"])).users
-        self._ltrw = np.column_stack([users, np.ones(len(users), np.float32)])
+        self.ltrw = ltrw.scorer(facts.graph.edges["links"], float(crowd.learned["ltrw.lean"]))
         found = within("srank", crowd.learned)
         nobody = sp.csr_array(self.profiles.own.shape)
         self._srank = single(nearness.nearest(facts, found, SignedMass, SRANK_NEIGHBOURS) if found else nobody)
@@ -56,14 +55,15 @@ class Evidence:
         own, interest = profiles.own[users], profiles.interest[users]
 
         taste = als.of(profiles, users)
-        yield Kind("als", Vectors(taste, als.items, als.head, als.place), 150)
+        yield Kind("als", Vectors(taste, als.items, als.head, als.place), 200)
         yield Kind("als angle", Vectors(unit(taste), als.directions, als.head, als.place), relative=False)
         items = per_row(interest, 0.5)
         items = sp.csr_array((items.data, als.place[items.indices], items.indptr), (len(users), len(als.items)))
         yield Kind("own items", Vectors(items @ als.directions, als.directions, als.head, als.place))
         yield Kind("ties' als", Vectors(per_row(profiles.ties[users]) @ als.users, als.items, als.head, als.place))
-        head = crowd.facts.by_popularity[: len(als.head)]
-        yield Kind("ltrw", Vectors(self._ltrw[users], crowd.ltrw_items, head, crowd.ltrw_place), 50)
+        head, ltrw = crowd.facts.by_popularity[: len(als.head)], self.ltrw.users[users]
+        ltrw = np.column_stack([ltrw, np.ones(len(users), np.float32)])  # times the bias
+        yield Kind("ltrw", Vectors(ltrw, crowd.ltrw_items, head, crowd.ltrw_place), 50)
         ease = self._columns[users] @ crowd.learned["ease.weights"]
         yield Kind("ease", Table(ease, crowd.ease_head, crowd.ease_place), 50)
 
@@ -72,16 +72,17 @@ class Evidence:
         yield Kind("most alike", Votes(alike.power(4), crowd.interest), 0, 1e-4)
         yield Kind("alike dislike", Votes(alike.power(2), crowd.dislikes), 0, 0.003, False)
         yield Kind("walk", Votes(strongest(per_row(interest), crowd.holders, 600, own), crowd.shares), 60, 1e-4)
+        sharing = strongest(scaled(self.facts.known[users], columns=crowd.rarity), crowd.rare_holders, 1000, own)
+        yield Kind("item cosine", Votes(sharing, crowd.rare_items), 0, 0.02)
         yield Kind("srank", Votes(self._srank[users], crowd.profiles.verdicts))
 
-        trusted = profiles.trusted[users]
         yield Kind("trusted", Votes(profiles.trust[users], self.facts.liked), 40, 1.0)
         yield Kind("distrusted", Votes(profiles.distrust[users], self.facts.liked), 0, 1.0, False)
         yield Kind("followers", Votes(profiles.followers[users], crowd.facts.liked), 0, 1.0, False)
-        yield Kind(
-            "trusted's trusted", Votes(strongest(per_row(trusted), crowd.onward, 100, own), crowd.interest), 0, 0.002
-        )
+        yield Kind("close ties", Votes(scaled(profiles.ties[users], columns=crowd.closeness), crowd.shares), 0, 0.001)
         yield Kind("circle", Votes(crowd.circle.nearest(profiles.circle[users], 150, own), crowd.interest), 0, 0.02)
+        followed = crowd.followed.nearest(profiles.followers[users], 150, own)
+        yield Kind("followed alike", Votes(followed, crowd.interest), 0, 0.02)
 
     def describe(self, users: Ints, more: More | None = None) -> "Candidates":
         """Describe each user's usual candidates, and the cells that `more` gives.

@@ -10,8 +10,8 @@ from ..parallel import Floats, Ints, Mask, blocks, spread
 from ..products import rows_of
 from .evidence import Evidence
 
-HELD_BACK = 0.2
-MOST_USERS = 30_000  # who give up some items
+HELD_BACK = 0.25
+MOST_USERS = 40_000  # who give up some items
 BLOCK_WIDTH = 2048  # makes blocks of 256 users
 
 

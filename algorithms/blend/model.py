@@ -11,7 +11,7 @@ from signrec.graph.progress import progress
 from ..claims import holdings
 from ..facts import Facts
 from ..model import Model, Service
-from ..parallel import Arrays, Mask, blas_threads
+from ..parallel import Arrays, Floats, Ints, Mask, blas_threads
 from ..saving import nested, within
 from ..settings import require_count
 from .crowd import Crowd, learn_sources
@@ -75,10 +75,18 @@ class Blend(Model):
                 _informed(profiles),
                 lambda users, items: reasons(profiles, held(), users, items),
                 partial(neighbours.nearest, profiles),
-                partial(predict, ratings, facts) if ratings else None,
+                partial(_rate, ratings, evidence) if ratings else None,
             )
 
         return serve
+
+
+def _rate(learned: Arrays, evidence: Evidence, users: Ints, items: Ints) -> Floats:
+    """A share of wins ignores how strong the rivals were, so where most evidence is choices, LTRW has its say too."""
+    crowd, expected = evidence.crowd.facts, predict(learned, evidence.facts, users, items)
+    if len(crowd.choices) <= crowd.ratings.nnz:
+        return expected
+    return expected + 0.5 * crowd.scale[1] * evidence.ltrw.pairs(users, items)
 
 
 def _informed(profiles: Profiles) -> Mask:

@@ -26,8 +26,8 @@ FIXED = {
 }
 NETWORKS, HIDDEN = 2, 32
 BATCH, EPOCHS, FEWEST_STEPS, RATE = 48, 8, 300, 0.01
-DECAY = 0.01  # towards the fixed weights
-FEW_LISTS = 1000  # with this many lists to learn from, the decay is doubled
+DECAY = 0.002  # towards the fixed weights
+FEW_LISTS = 10_000  # with this many lists to learn from, the decay is doubled
 
 
 class Network(NamedTuple):

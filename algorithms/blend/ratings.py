@@ -18,7 +18,7 @@ from ..spectrum import singular
 from .profiles import per_row
 
 FACTORS, ITERATIONS, FIXED_PRIOR_UNTIL = 8, 14, 4
-NOISE, PRIOR = 0.7, 0.15  # variances, as shares of that of all ratings
+NOISE, PRIOR = 0.7, 0.2  # variances, as shares of that of all ratings
 ENOUGH = 0.1  # of what people know must be graded, for grades to be the better guide
 
 
