@@ -12,24 +12,23 @@ from signrec.algorithms.evaluation.splits import make_split
 from signrec.algorithms.evaluation.trial import trial
 from signrec.algorithms.evidence import relevant
 from signrec.algorithms.ltrw.training import Settings, Training
-from signrec.algorithms.model import Model
 from signrec.algorithms.parallel import blas_threads
 from signrec.algorithms.scorers import Factors
 from signrec.graph import SignedGraph
 from signrec.loaders import read_epinions, sample
 
+from peers import Peer
 from timing import best_of, compare, data_folder, movielens, timed
 
 
-class Cornac(Model):
+class Cornac(Peer):
     """Lists from a Cornac model's factors, trained on the relevant items. `seconds` is Cornac's own fit alone."""
-
-    name = "cornac"
 
     def __init__(self, model):
         self.model = model
 
-    def _fit(self, graph):
+    def scorer(self, crowd):
+        graph = crowd.graph
         rows, links = graph.edges["ratings"], graph.edges["links"].query("weight > 0")
         data = Dataset.from_uir(list(rows[relevant(rows)][["user", "item", "rating"]].itertuples(index=False)), seed=0)
         if isinstance(self.model, SBPR):
@@ -41,9 +40,6 @@ class Cornac(Model):
         users[list(data.uid_map)], items[list(data.iid_map)] = self.model.u_factors, self.model.i_factors
         bias[list(data.iid_map)] = self.model.i_biases
         return Factors(users, items, bias), trained
-
-    def _reasons(self, users, items):
-        return [""] * len(users)
 
 
 def race(name, graph, rivals):

@@ -10,11 +10,17 @@ from hypothesis import HealthCheck, settings
 
 from signrec.cli import main
 from signrec.graph import LocalServer, Store
+from signrec.graph.server import local
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """On tiny graphs, Java's optimising compiler costs more time than it wins."""
+    local.JAVA_OPTIONS.append("-XX:TieredStopAtLevel=1")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -28,7 +28,7 @@ def test_python_examples_pass_their_own_assertions(store, code):
 def test_cypher_examples_give_a_list_or_record_a_rating(store, cypher, query):
     store.load("demo", sample(), preferences="none")
     run(store, "demo")
-    rows = cypher(query, dataset="demo", user="ada-abbot", model="sibrank", item="new-film", rating=4)
+    rows = cypher(query, dataset="demo", user="ada-abbot", model="blend", item="new-film", rating=4)
     assert len(rows) == 20 or ("new-film" in store.read("demo").item_ids and "MERGE" in query)
 
 

@@ -1,6 +1,5 @@
 """What the ranker learns from: hold back some of what people know, and see where their likes stand in the rest."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from ..facts import Facts
 from ..parallel import Floats, Ints, Mask, blocks, spread
 from ..products import rows_of
+from .crowd import Crowd, learn_sources
 from .evidence import Evidence
 
 HELD_BACK = 0.25
@@ -25,7 +25,7 @@ class Examples(NamedTuple):
     features: Floats  # by candidates
 
 
-def hold_back(whole: Facts, gather: Callable[[Facts, int], Evidence], rng: np.random.Generator) -> Examples:
+def hold_back(whole: Facts, rng: np.random.Generator) -> Examples:
     graph, items = whole.graph, len(whole.holders)
     chosen = np.zeros(len(whole.sizes), bool)
     chosen[rng.permutation(np.flatnonzero(whole.sizes))[:MOST_USERS]] = True
@@ -40,7 +40,10 @@ def hold_back(whole: Facts, gather: Callable[[Facts, int], Evidence], rng: np.ra
     ratings, choices = graph.edges["ratings"], graph.edges["choices"]
     kept = ratings[~out("ratings", "item")], choices[~out("choices", "first") & ~out("choices", "second")]
     rest = Facts(graph.with_edges(ratings=kept[0], choices=kept[1]))
-    evidence, likes = gather(rest, int(rng.integers(1 << 31))), np.diff(wanted.indptr)
+    evidence, likes = (
+        Evidence(Crowd(rest, learn_sources(rest, int(rng.integers(1 << 31)))), rest),
+        np.diff(wanted.indptr),
+    )
 
     def of_block(users: Ints) -> Examples:
         rows, items, names, features = evidence.describe(users)

@@ -48,7 +48,7 @@ class Blend(Model):
         rng, examples, ranker = np.random.default_rng(self.seed), [], {}
         with progress("Weighing the evidence", 2 * rounds + 2) as advance, blas_threads(1):
             for _ in range(rounds):
-                examples.append(hold_back(crowd, self._evidence, rng))
+                examples.append(hold_back(crowd, rng))
                 advance(2)
             if sum(len(part.size) for part in examples) >= FEWEST_LISTS:
                 ranker = learn_ranker(together(examples), self.seed)
@@ -56,9 +56,6 @@ class Blend(Model):
             advance(1)
             ratings = learn_ratings(crowd, self.seed)
             return learn_sources(crowd, self.seed) | nested("ranker", ranker) | nested("ratings", ratings)
-
-    def _evidence(self, facts: Facts, seed: int) -> Evidence:
-        return Evidence(Crowd(facts, learn_sources(facts, seed)), facts)
 
     def _prepare(self, crowd: Facts, learned: Arrays) -> Callable[[Facts], Service]:
         prepared, held = Crowd(crowd, learned), cache(partial(holdings, crowd))

@@ -14,7 +14,15 @@ def loaded(store):
 def test_it_names_the_best_model_and_writes_nothing_to_the_database(signrec, cypher, tmp_path):
     outcome = signrec("evaluate", "--repeats", 2, "--report", tmp_path / "report.html")
     header, *rows = outcome.out.splitlines()
-    assert {row.split()[0] for row in rows} == {"sibrank", "ltrw", "ltrw-star", "eigenrank", "popular", "item-mean"}
+    assert {row.split()[0] for row in rows} == {
+        "blend",
+        "sibrank",
+        "ltrw",
+        "ltrw-star",
+        "eigenrank",
+        "popular",
+        "item-mean",
+    }
     assert all(word in header for word in ("ndcg@20", "coverage", "choices", "seconds", "p vs next"))
     assert "±" in rows[0]
     assert outcome.err.splitlines()[-2].startswith(rows[0].split()[0] + " ")

@@ -9,6 +9,8 @@ import pytest
 
 from signrec.algorithms import SibRank
 
+JSON = "--format", "json"
+
 
 @pytest.fixture
 def ran(signrec, shop):
@@ -72,6 +74,38 @@ def test_score_answers_every_pair_in_order_with_the_settings_of_the_last_run(sig
     assert json.loads((tmp_path / "scores.json").read_text()) == expected.to_dict("records")
     assert signrec("score", "pairs.csv", "--format", "table").out.split()[:5] == ["user", "item", "score", "NA", "x"]
     assert signrec("score", write("none.csv", "user,item\n")).out == "user,item,score\n"
+
+
+def test_run_for_one_user_uses_the_saved_model(signrec, ran, cypher, mistake):
+    cypher("MATCH (x:Item {id: 'x'}) CREATE (:User {dataset: 'default', id: 'new'})-[:RATED {rating: 5}]->(x)")
+    err = signrec("run", "--user", "new").err
+    assert "Ran sibrank" in err
+    assert "3 recommendations and 0 neighbours for 1 user" in err
+    assert "fitted" not in err
+    assert "no user 'old'" in mistake("run", "--user", "old")
+    assert "--set" in mistake("run", "--user", "new", "--set", "damping=0.2")
+
+
+def test_where_gives_a_full_list_of_the_items_that_match(signrec, shop, mistake):
+    signrec("run", "--top", 1)
+    for condition, item in (("price=12", "w"), ("title=zoë, 名", "z")):
+        assert [row["item"] for row in json.loads(signrec("recommend", "007", "--where", condition, *JSON).out)] == [
+            item
+        ]
+    assert "No item with" in signrec("recommend", "007", "--where", "price=12", "--where", "price=9.5").err
+    assert "price" in mistake("recommend", "007", "--where", "colour=red")
+    assert "KEY=VALUE" in mistake("recommend", "007", "--where", "red")
+
+
+def test_explain_prints_both_sides_and_a_query(signrec, ran, mistake):
+    out = signrec("explain", "007", "z").out
+    assert "1 person you trust liked it" in out
+    assert "1 person in all did not like it" in out
+    assert ':param {user: "007", item: "z"' in out
+    found = json.loads(signrec("explain", "007", "w", *JSON).out)
+    assert ("against", "distrusted", ["NA"]) in [(row["side"], row["kind"], row["people"]) for row in found["evidence"]]
+    assert signrec("explain", "007", "w", "--format", "csv").out.startswith("side,kind,text,people,items\n")
+    assert "no item 'v'" in mistake("explain", "007", "v")
 
 
 def test_export_writes_every_users_results(signrec, model):

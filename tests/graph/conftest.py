@@ -1,12 +1,6 @@
 import pytest
 
-from signrec.graph.server import local
 from signrec.graph.store import writer
-
-
-def pytest_configure():
-    """On tiny graphs, Java's optimising compiler costs more time than it wins."""
-    local.JAVA_OPTIONS.append("-XX:TieredStopAtLevel=1")
 
 
 def pytest_collection_modifyitems(items):
