@@ -8,7 +8,7 @@ from .ltrw import LTRW, LTRWStar
 from .model import Model
 from .registry import load, make_model
 from .running import RunReport, run
-from .serving import explain, recommend_among, saved_model, update
+from .serving import explain, recommend_among, saved_model, score, update
 from .sibrank import EigenRank, SibRank
 
 __all__ = [
@@ -29,5 +29,6 @@ __all__ = [
     "recommend_among",
     "run",
     "saved_model",
+    "score",
     "update",
 ]

@@ -154,6 +154,14 @@ class Facts:
         return sp.csr_array((cells.data[there], ends), shape=(people.shape[0], len(self._crowd.among)))
 
     @cached_property
+    def shares_item(self) -> Mask:
+        """Who knows an item that someone else in the crowd knows too."""
+        there = self.among >= 0
+        own = np.zeros(len(there))
+        own[there] = self.known[there].multiply(self.crowd.known[self.among[there]]).sum(axis=1)
+        return np.asarray(self.known @ self.crowd.holders > own)
+
+    @cached_property
     def same_taste(self) -> Mask:
         """Who is in the crowd with the same ratings, events and choices."""
         names = "known", "likes", "ratings", "wins"

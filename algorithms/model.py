@@ -130,8 +130,11 @@ class Model(ABC):
         if items[0] < 0:
             raise InputError(f"There is no item {as_id(item)!r} in the graph that the model was fitted on.")
         _, neighbours, similarity = self._nearest(users, EXPLAINING_NEIGHBOURS)
-        score = float(self._pairs(users, items)[0])
-        return explain(self._facts, int(users[0]), int(items[0]), score, neighbours[similarity > 0])
+        alike, score = (
+            neighbours[(similarity > 0) & (self._facts.sizes[users] > 0)],
+            float(self._pairs(users, items)[0]),
+        )
+        return explain(self._facts, int(users[0]), int(items[0]), score, alike)
 
     @abstractmethod
     def _learn(self, crowd: Facts) -> Arrays:

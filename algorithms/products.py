@@ -83,8 +83,9 @@ def _strongest(left: Parts, right: Parts, k: int, skip: Parts, barred: Mask, out
         # Find the columns that were added to by the shorter way: all of them, or the same path again.
         size = np.uint64(0)
         if _add_row(left, right, row, sums) > width:
-            for size in range(np.uint64(width + 1)):
-                touched[size] = size
+            size = np.uint64(width)
+            for n in range(width):
+                touched[n] = n
         else:
             for via in left[1][left[0][row] : left[0][row + 1]]:
                 for other in range(np.uint64(right[0][via]), np.uint64(right[0][via + 1])):

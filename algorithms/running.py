@@ -10,6 +10,7 @@ from .registry import make_model
 from .settings import require_count
 
 NEIGHBOURS = 10
+MOST_ROWS = 1_000_000  # of one list
 CHUNK_ROWS = 500_000  # of results held in memory at once
 
 
@@ -32,7 +33,7 @@ def run(
     users: Ids | None = None,
 ) -> RunReport:
     """Fit a model on a dataset, save it, and replace the RECOMMENDED and NEIGHBOUR edges of `users` (default: all)."""
-    require_count("top", top, high=1_000_000)
+    require_count("top", top, high=MOST_ROWS)
     model = model or make_model()
     lists = neighbours = full = 0
     with store.run(dataset, model.name, dataclasses.asdict(model), top=top, includeKnown=include_known) as target:

@@ -1,6 +1,7 @@
 """A fitted model as a file: NumPy's zip of plain arrays, with one array that holds JSON."""
 
 import json
+import os
 import tempfile
 import zipfile
 from pathlib import Path
@@ -37,9 +38,13 @@ def write(path: Path, saved: Saved) -> None:
         arrays |= nested(kind, {str(name): column.to_numpy() for name, column in rows.items()})
     if not path.parent.is_dir():
         raise InputError(f"Cannot save the model: there is no folder {path.parent}.")
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        np.savez(Path(folder) / "model.npz", **arrays)
-        (Path(folder) / "model.npz").replace(path)
+    handle, draft = tempfile.mkstemp(".part", dir=path.parent)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            np.savez(file, **arrays)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
 
 
 def read(path: Path) -> Saved:

@@ -7,15 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from signrec.graph import Store
+from signrec.graph import InputError, Store
 from signrec.graph.progress import log
+from signrec.graph.tables import as_id, check
 
 from .explanation import Explanation
 from .model import Ids, Model, as_ids
 from .registry import load, make_model
-from .running import NEIGHBOURS, RunReport, run
+from .running import MOST_ROWS, NEIGHBOURS, RunReport, run
 from .saving import DamagedModel
 from .scorers import places
+from .settings import require_count
 
 SPARE = 8  # further rows that are ranked, in case some have left the database since the fit
 
@@ -37,6 +39,7 @@ def update(
 
     `top` and `include_known` default to the last run's. A process keeps the model that it last read in memory.
     """
+    require_count("top", 1 if top is None else top, high=MOST_ROWS)
     users, last = as_ids(users), _last_run(store, dataset, model)
     around = store.read_around(dataset, users)
     if not last:
@@ -68,7 +71,7 @@ def recommend_among(
     """A list as long as the last run's, of these items only, with their titles. For the user None, the overall one."""
     last = _last_run(store, dataset, model) or {}
     around, top = None if user is None else store.read_around(dataset, [user]), last.get("top", 20)
-    fitted = _saved(store, dataset, model, last)
+    fitted, items = _saved(store, dataset, model, last), store.listable(dataset, as_ids(items), [])[0]
     if around is None:
         rows = fitted.overall(top, items)
     else:
@@ -78,10 +81,28 @@ def recommend_among(
     return rows
 
 
+def score(store: Store, dataset: str, pairs: pd.DataFrame, model: str | None = None) -> pd.DataFrame:
+    """The saved model's `score`. Users who are newer than it are folded in."""
+    pairs = check("pairs", pairs)[["user", "item"]].astype(str).reset_index(drop=True)
+    fitted = saved_model(store, dataset, model)
+    new = ~pairs["user"].isin(fitted.graph.user_ids)
+    parts = [fitted.score(pairs[~new])]
+    if len(users := as_ids(pairs["user"][new])):
+        parts.append(fitted.fold_in(store.read_around(dataset, users), users).score(pairs[new]))
+    return pd.concat(parts).sort_index()
+
+
 def explain(store: Store, dataset: str, user: object, item: object, model: str | None = None) -> Explanation:
     """The user and those whom they link to count as they are now, and everyone else as of the last run."""
     around = store.read_around(dataset, [user])
-    explanation = saved_model(store, dataset, model).fold_in(around, [user]).explain(user, item)
+    fitted, item = saved_model(store, dataset, model), as_id(item)
+    listable = store.listable(dataset, [item], [])[0]
+    if item not in fitted.graph.item_ids:
+        newer = f"The item {item!r} is newer than the last run. It counts from the next `signrec run`."
+        raise InputError(newer if listable else f"There is no item {item!r} in the dataset {dataset!r}.")
+    if not listable:
+        log.info("The item %r is unavailable or has been deleted, so it is not recommended.", item)
+    explanation = fitted.fold_in(around, [user]).explain(user, item)
     explanation.parameters["dataset"] = dataset
     return explanation
 

@@ -15,6 +15,7 @@ from .top import top
 
 SIMILARITY_DECIMALS = 5  # sparse data gives many values that are ±1 up to rounding
 NOISE_DECIMALS = 12  # so that an exact 0 stays 0, and Eq. 11 never divides noise by noise
+ONE_THREAD = 4000  # rows, up to which no digit of an inverse depends on the threads: Blend learns from them
 _LAPACK_ROUTINE = ctypes.CFUNCTYPE(None, ctypes.c_char_p, *[ctypes.c_void_p] * 4)
 
 
@@ -67,9 +68,8 @@ class SRank(Similarity):
     def __init__(self, network: Network, damping: float = 0.85) -> None:
         matrices = overlap(network, damping**2 / np.arange(len(network.user_start)).clip(1))
         if len(matrices.users):
-            with blas_threads(THREADS):
-                invert(matrices.signed.T, b"L")
-                invert(matrices.unsigned.T, b"U")
+            invert(matrices.signed.T, b"L")
+            invert(matrices.unsigned.T, b"U")
         super().__init__(network, matrices)
 
 
@@ -110,7 +110,8 @@ def invert(matrix: Floats, triangle: bytes) -> None:
     size, failed = ctypes.c_int(len(matrix)), ctypes.c_int()
     for name in ("dpotrf", "dpotri"):
         routine = _LAPACK_ROUTINE(get_cython_function_address("scipy.linalg.cython_lapack", name))
-        routine(triangle, ctypes.byref(size), matrix.ctypes.data, ctypes.byref(size), ctypes.byref(failed))
+        with blas_threads(THREADS if len(matrix) > ONE_THREAD else 1):
+            routine(triangle, ctypes.byref(size), matrix.ctypes.data, ctypes.byref(size), ctypes.byref(failed))
         if failed.value:
             raise SignrecError("SRank cannot be solved with a damping this close to 1. Set a lower one.")
 

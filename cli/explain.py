@@ -35,6 +35,9 @@ def explain(
         show(rows.assign(people=rows["people"].map("|".join), items=rows["items"].map("|".join)), form)
     else:
         say(printable(f"{found.title} for {found.user}: score {found.score:.4f}"))
+        if rows.empty:
+            say("There is no evidence either way: nobody has rated or compared it.")
+            return
         people = [", ".join(ids[:NAMED]) + ", ..." * (len(ids) > NAMED) for ids in rows["people"]]
         show(rows[["side", "text"]].rename(columns={"text": "evidence"}).assign(people=people), form)
         print(f"\nTo draw it, paste this into `signrec db browser`:\n\n{for_browser(found.cypher, found.parameters)}")

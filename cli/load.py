@@ -157,7 +157,7 @@ def load_graph(
     if report.derived_total and ("ratings" in report.tallies or budget):
         stored, follow = report.derived_stored, f"{report.derived_total:,} choices that follow from ratings"
         if stored == report.derived_total:
-            say(f"Stored all {follow}.")
+            say(f"Stored all {follow}." if stored != 1 else "Stored the 1 choice that follows from ratings.")
         else:
             which = f": each user's pairs among their {report.derived_items:,} most-rated items" if stored else ""
             say(f"Stored {stored:,} of the {follow}{which}. Models use all of them.")

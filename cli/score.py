@@ -23,10 +23,10 @@ def score(
 
     Example: signrec score pairs.csv --output scores.csv
     """
-    from signrec.algorithms import saved_model
+    from signrec import algorithms
     from signrec.loaders import read_table
 
     rows = read_table(pairs, "pairs", None if columns is None else columns.split(","), encoding, sheet)
     with opened(dataset) as (store, name):
-        fitted = saved_model(store, name, model)
-    show(fitted.score(rows), form, output)
+        scores = algorithms.score(store, name, rows, model)
+    show(scores, form, output)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..parallel import THREADS, Arrays, blas_threads
+from ..parallel import Arrays
 from ..similarity import invert
 from .als import fullest
 from .profiles import Profiles, per_row
@@ -20,8 +20,7 @@ def learn_ease(crowd: Profiles) -> Arrays:
     if len(gram):
         gram *= rows.power(2).sum() / gram.trace()
         gram[np.diag_indices_from(gram)] += 40 * gram.diagonal().mean() ** 0.5
-        with blas_threads(THREADS):
-            invert(gram.T, b"L")
+        invert(gram.T, b"L")
     upper = np.triu(gram.astype(np.float32), 1)
     weights = (upper[:, :items] + upper[:items].T) / -gram.diagonal()[:items].astype(np.float32)
     return {"weights": np.ascontiguousarray(weights), "columns": columns}

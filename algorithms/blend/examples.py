@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..facts import Facts
-from ..parallel import Floats, Ints, Mask, blocks, spread
+from ..parallel import Floats, Ints, Mask, spread
 from ..products import rows_of
 from .crowd import Crowd, learn_sources
 from .evidence import Evidence
 
 HELD_BACK = 0.25
 MOST_USERS = 40_000  # who give up some items
-BLOCK_WIDTH = 2048  # makes blocks of 256 users
+BLOCK = 256  # users who are described at once
 
 
 class Examples(NamedTuple):
@@ -52,7 +52,9 @@ def hold_back(whole: Facts, rng: np.random.Generator) -> Examples:
         size, users = np.bincount(rows, minlength=len(users))[useful], users[useful]
         return Examples(names, size, likes[users] ** -0.5, liked[useful[rows]], features[:, useful[rows]])
 
-    return together(list(spread(of_block, blocks(np.flatnonzero(likes), BLOCK_WIDTH))))
+    # Products round by the shape of a block, and training would magnify that, so the threads have no say in it.
+    users = np.flatnonzero(likes)
+    return together(list(spread(of_block, np.array_split(users, len(users) // BLOCK + 1))))
 
 
 def together(parts: list[Examples]) -> Examples:

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from ..parallel import Arrays, Floats, Ints, blas_threads, blocks, joined, spread
+from ..parallel import BLOCK_CELLS, Arrays, Floats, Ints, blas_threads, blocks, joined, spread
 from ..products import in_order, product_at
 from ..scorers import Lists, Request, places
 from ..top import top
 from . import ranker
 from .evidence import POPULAR, Evidence, Kind, More
-from .examples import BLOCK_WIDTH
+from .examples import BLOCK
 
+BLOCK_WIDTH = BLOCK_CELLS // BLOCK
 DECIMALS = 5  # the networks' sums round by the shape of a block
 OWN_VERDICT, OWN_GRADE = 10.0, 10.0  # where a user knows an item, what they said of it outweighs all else
 

@@ -89,6 +89,5 @@ def _rate(learned: Arrays, evidence: Evidence, users: Ints, items: Ints) -> Floa
 def _informed(profiles: Profiles) -> Mask:
     """Who shares an item with someone else, or is within two ties of someone who knows an item."""
     facts, crowd = profiles.facts, profiles.crowd
-    others = facts.known @ crowd.facts.holders - facts.known.multiply(profiles.own @ crowd.facts.known).sum(axis=1)
     tied = profiles.ties @ ((crowd.facts.sizes > 0) | (crowd.ties @ crowd.facts.sizes > 0))
-    return np.asarray((others > 0) | (tied > 0) | (abs(facts.links) @ facts.sizes > 0))
+    return np.asarray(facts.shares_item | (tied > 0) | (abs(facts.links) @ facts.sizes > 0))

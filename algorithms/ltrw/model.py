@@ -68,7 +68,7 @@ class LTRW(Settings, Model):
 
     def _serve(self, learned: Learned, plan: Plan, facts: Facts) -> Service:
         learned = learned.folded(facts, self.learning_rate, plan.schedule[-1])
-        links, rated = facts.graph.edges["links"], facts.sizes > 0
+        links, informed = facts.graph.edges["links"], facts.shares_item | (abs(facts.links) @ facts.sizes > 0)
 
         def reasons(users: Ints, items: Ints) -> list[str]:
             trusted = fans_among(facts.links, facts.liked, users, items).tolist()
@@ -85,7 +85,7 @@ class LTRW(Settings, Model):
             shape = len(facts.among), len(facts.crowd.among)
             return in_order(source[order], target[order], learned.weights[order], shape)[users]
 
-        return Service(learned.scorer(links, plan.lean), rated | (abs(facts.links) @ rated > 0), reasons, linked)
+        return Service(learned.scorer(links, plan.lean), informed, reasons, linked)
 
 
 @dataclass(eq=False)

@@ -100,6 +100,13 @@ def test_someone_with_no_evidence_gets_the_overall_list_and_is_told(name):
     assert listed["reason"].str.contains("overall list").all()
 
 
+@pytest.mark.parametrize("personal", ["blend", "sibrank", "eigenrank", "ltrw"])
+def test_someone_with_no_preference_is_told_so(personal):
+    listed = make_model(personal).fit(graph(ratings="a,x,3 a,y,3 b,z,5 b,w,1")).recommend("a")
+    assert list(listed["item"]) == ["z", "w"]
+    assert listed["reason"].str.contains("no preference").all()
+
+
 def test_an_unknown_user_is_an_error_that_names_the_id(fitted):
     pairs = pd.DataFrame({"user": ["ada-abbot", "nobody"], "item": "last-orbit"})
     for ask in (lambda: fitted.recommend("nobody"), lambda: fitted.neighbours(["nobody"]), lambda: fitted.score(pairs)):

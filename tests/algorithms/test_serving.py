@@ -3,7 +3,7 @@ import logging
 import pandas as pd
 import pytest
 
-from signrec.algorithms import Popular, SibRank, recommend_among, run, saved_model, update
+from signrec.algorithms import Popular, SibRank, explain, recommend_among, run, saved_model, score, update
 from signrec.graph import InputError
 from signrec.loaders import sample
 
@@ -79,7 +79,18 @@ def test_each_model_has_its_own_file_and_the_last_runs_is_the_default(few):
 def test_an_unknown_user_is_named_before_any_fit(few, caplog):
     with pytest.raises(InputError, match="'nobody'"):
         update(few, "few", ["a", "nobody"])
+    with pytest.raises(InputError, match="top must be"):
+        update(few, "few", "a", top=-1)
     assert "fitted" not in caplog.text
+
+
+def test_score_folds_in_a_user_who_is_newer_than_the_model(few, cypher):
+    run(few, "few")
+    cypher(RATE, dataset="few", user="new", item="x", rating=5)
+    pairs = pd.DataFrame({"user": ["a", "new", "b"], "item": "w"})
+    scored = score(few, "few", pairs)
+    assert list(scored["user"]) == ["a", "new", "b"]
+    assert scored["score"].between(1, 5).all()
 
 
 def test_a_list_among_some_items_leaves_out_what_was_rated_since_the_run(few, cypher):
@@ -87,3 +98,15 @@ def test_a_list_among_some_items_leaves_out_what_was_rated_since_the_run(few, cy
     cypher(RATE, dataset="few", user="a", item="z", rating=4)
     assert set(recommend_among(few, "few", "a", ["x", "z", "v", "w"])["item"]) == {"v", "w"}
     assert list(recommend_among(few, "few", None, ["y", "w"])["item"]) == ["w", "y"]
+    cypher("MATCH (i:Item {id: 'w'}) SET i.available = false")
+    assert list(recommend_among(few, "few", "a", ["v", "w"])["item"]) == ["v"]
+
+
+def test_explain_says_when_an_item_is_newer_than_the_run_or_gone(few, cypher, caplog):
+    run(few, "few", Popular())
+    cypher(RATE, dataset="few", user="a", item="new", rating=4)
+    with pytest.raises(InputError, match="newer than the last run"):
+        explain(few, "few", "a", "new")
+    cypher("MATCH (i:Item {id: 'w'}) DETACH DELETE i")
+    explain(few, "few", "a", "w")
+    assert "unavailable or has been deleted" in caplog.text
