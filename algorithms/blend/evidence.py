@@ -77,7 +77,7 @@ class Evidence:
         yield Kind("srank", Votes(self._srank[users], crowd.profiles.verdicts))
 
         yield Kind("trusted", Votes(profiles.trust[users], self.facts.liked), 40, 1.0)
-        yield Kind("distrusted", Votes(profiles.distrust[users], self.facts.liked), 0, 1.0, False)
+        yield Kind("distrusted", Votes(profiles.distrust[users], self.facts.liked), 20, 1.0, False)
         yield Kind("followers", Votes(profiles.followers[users], crowd.facts.liked), 0, 1.0, False)
         yield Kind("close ties", Votes(scaled(profiles.ties[users], columns=crowd.closeness), crowd.shares), 0, 0.001)
         yield Kind("circle", Votes(crowd.circle.nearest(profiles.circle[users], 150, own), crowd.interest), 0, 0.02)

@@ -49,18 +49,19 @@ def test_score_predicts_ratings_better_than_the_items_mean():
     assert result["blend"] > result["item-mean"] + 0.01
 
 
-@pytest.mark.parametrize("sign", [1, -1], ids=["trust", "distrust"])
-def test_it_learns_what_a_link_is_worth(sign):
-    """Each person copies some likes of the one whom they link to, whatever the link's sign."""
+def test_it_learns_what_a_link_is_worth():
+    """Each person copies two likes of the one whom they link to, whatever the link's sign."""
     rng = np.random.default_rng(0)
-    own = rng.integers(1500, size=(600, 8))
-    leaders = rng.permutation(600)
-    items = np.hstack([own, own[leaders, :5]])
-    links = pd.DataFrame({"source": range(600), "target": leaders, "weight": sign})
-    events = pd.DataFrame({"user": np.repeat(range(600), 13), "item": items.ravel()})
-    lists = Blend().fit(graph(ratings=events, links=links)).recommend(n=5)
-    copied = [int(row.item) in items[leaders[int(row.user)]] for row in lists.itertuples()]
-    assert np.mean(copied) > 0.3
+    own, leaders = rng.integers(1500, size=(600, 8)), rng.permutation(600)
+    items = np.hstack([own, own[leaders, :2]])
+    events = pd.DataFrame({"user": np.repeat(range(600), 10), "item": items.ravel()})
+
+    def copied(sign):
+        links = pd.DataFrame({"source": range(600), "target": leaders, "weight": sign}) if sign else None
+        lists = Blend().fit(graph(ratings=events, links=links)).recommend(n=5)
+        return np.mean([int(row.item) in items[leaders[int(row.user)]] for row in lists.itertuples()])
+
+    assert min(copied(1), copied(-1)) > 1.5 * copied(0)
 
 
 def test_with_too_little_to_learn_from_trust_counts_for_and_distrust_against():

@@ -31,7 +31,8 @@ class Truth:
             if pd.isna(rating := self.rating[user, item]):
                 return True
             own = self.own[user]
-            return rating > sum(own) / len(own) if len(own) >= 5 and len(set(own)) > 1 else rating >= self.middle
+            varied = len(own) >= 5 and len(set(own)) > 1
+            return bool(rating > sum(own) / len(own) if varied else rating >= self.middle)
         wins = [1 if ends[0] == item else -1 for who, *ends in self.choices if who == user and item in ends]
         return sum(wins) > 0 if wins else None
 

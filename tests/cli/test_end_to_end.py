@@ -18,7 +18,7 @@ def test_the_demo_prints_a_list_and_commands_that_work_and_can_be_repeated(signr
     assert header.split() == ["rank", "title", "score", "reason"]
     assert [row.split()[:2] for row in rows] == [[str(rank), "The"] for rank in range(1, 6)]
     suggested = first.err.partition("Next:\n")[2].splitlines()[0].split()
-    assert len(signrec(*suggested[1:]).out.splitlines()) == 11
+    assert rows[0].split("  ")[-1] in signrec(*suggested[1:]).out
     assert signrec("demo").out == first.out
 
 
