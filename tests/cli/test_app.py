@@ -62,8 +62,7 @@ def test_version_is_that_of_the_package(signrec):
         ("score missing.csv", "Cannot read missing.csv"),
     ],
 )
-def test_a_mistake_is_a_short_message_and_starts_no_server(mistake, write, monkeypatch, tmp_path, command, cause):
-    monkeypatch.setenv("SIGNREC_HOME", str(tmp_path / "home"))
+def test_a_mistake_is_a_short_message_and_starts_no_server(mistake, write, new_home, command, cause):
     write("header.csv", "user,item,rating\n")
     assert cause in mistake(*command.split())
-    assert not (tmp_path / "home").exists()
+    assert not new_home.exists()

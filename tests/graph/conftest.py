@@ -3,11 +3,6 @@ import pytest
 from signrec.graph.store import writer
 
 
-def pytest_collection_modifyitems(items):
-    """A restart breaks the shared driver's connections and may change the port, so those tests come last."""
-    items.sort(key=lambda item: item.path.name == "test_restarts.py")
-
-
 @pytest.fixture
 def snapshot(cypher):
     """Every node and relationship with its identity, so that one which was written anew counts as changed."""

@@ -1,3 +1,4 @@
+import re
 import signal
 import socket
 import threading
@@ -7,23 +8,21 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from signrec.graph import DatabaseError, Store
-from signrec.graph.server import VERSION
 from signrec.graph.store import database
 
 from support import graph
 
 
 @pytest.fixture
-def choose(monkeypatch, tmp_path):
+def choose(monkeypatch, new_home):
     """Set NEO4J_* variables. The test fails if the local server's home is then so much as created."""
-    monkeypatch.setenv("SIGNREC_HOME", str(tmp_path / "home"))
     yield lambda **values: [monkeypatch.setenv(f"NEO4J_{name.upper()}", value) for name, value in values.items()]
-    assert not (tmp_path / "home").exists()
+    assert not new_home.exists()
 
 
 @pytest.fixture
 def ours(endpoint, choose):
-    choose(uri=endpoint.uri, password=endpoint.password)
+    choose(uri=endpoint.uri, username=endpoint.username, password=endpoint.password)
 
 
 def refusal():
@@ -59,11 +58,12 @@ def listener(reply):
 
 
 @pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
-def test_a_chosen_server_is_used_instead_of_the_local_one(store, endpoint, ours, choose, scheme):
-    choose(uri=endpoint.uri.replace("bolt", scheme), username="neo4j", database="neo4j")
+def test_a_chosen_server_is_used_instead_of_the_local_one(store, cypher, endpoint, ours, choose, scheme):
+    name = cypher("CALL db.info() YIELD name")[0]["name"]
+    choose(uri=re.sub("^[a-z4]+", scheme, endpoint.uri), database=name)
     with Store.connect() as chosen:
         chosen.load("d", graph(ratings="a,x,5"))
-        assert chosen.version == VERSION
+        assert chosen.version in [row["versions"][0] for row in cypher("CALL dbms.components()")]
     assert store.default_dataset() == "d"
 
 
@@ -133,9 +133,9 @@ def test_a_login_in_the_address_is_refused_without_showing_it(choose):
         assert refusal() == "NEO4J_URI holds a login. Move it to NEO4J_USERNAME and NEO4J_PASSWORD."
 
 
-def test_a_server_that_is_too_old_is_refused(ours, monkeypatch):
+def test_a_server_that_is_too_old_is_refused(store, ours, monkeypatch):
     monkeypatch.setattr(database, "OLDEST_VERSION", (2099, 1))
-    assert f"The server is Neo4j {VERSION}, and signrec needs 2099.1 or later" in refusal()
+    assert f"The server is Neo4j {store.version}, and signrec needs 2099.1 or later" in refusal()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Each start takes seconds, so one story covers what needs one."""
 
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
@@ -13,17 +14,17 @@ from signrec.graph.store import loading
 from support import assert_same_graph, graph
 
 
-def test_data_outlives_a_kill_in_mid_load_and_comes_back_from_a_dump(store, home, tmp_path, monkeypatch):
+def test_data_outlives_a_kill_in_mid_load_and_comes_back_from_a_dump(new_home, tmp_path, monkeypatch):
     def kill_and_start_twice(*arguments):
         server.process().kill()
         while server.process():
-            pass
+            time.sleep(0.05)
         with ThreadPoolExecutor(2) as pool:
-            assert len(set(pool.map(lambda _: LocalServer(home).start(), range(2)))) == 1
+            assert len(set(pool.map(lambda _: LocalServer(new_home).start(), range(2)))) == 1
         return refresh_view(*arguments)
 
-    server, signed, refresh_view = LocalServer(home), graph(ratings="a,x,5 a,y,3"), loading.refresh_view
-    with monkeypatch.context() as patch:
+    server, signed, refresh_view = LocalServer(new_home), graph(ratings="a,x,5 a,y,3"), loading.refresh_view
+    with Store.connect() as store, monkeypatch.context() as patch:
         patch.setattr(loading, "refresh_view", kill_and_start_twice)
         assert store.load("d", signed).derived_stored == 1
 
