@@ -1,6 +1,7 @@
 """signrec db ..."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -56,13 +57,24 @@ def status() -> None:
 
 @app.command()
 def browser() -> None:
-    """Open Neo4j Browser on the local server."""
+    """Open Neo4j Browser on the local server, with signrec's style and guide."""
     import webbrowser
 
     address = str(_local().start().browser)
     print(address, flush=True)
     say("Log in as neo4j, with the password that `signrec db env` prints.")
     webbrowser.open(address)
+
+
+@app.command()
+def guide(port: Annotated[int, typer.Option(min=0, max=65535, help="The port to serve them on.")] = 8001) -> None:
+    """Serve the style and guide to the Browser of your own server, until Ctrl-C."""
+    from signrec.graph.browser import commands, file_server
+
+    with file_server(port) as server, suppress(KeyboardInterrupt):
+        say("Run these in your Browser, one at a time. Ctrl-C stops serving.")
+        print(*(f":{command}" for command in commands(f"http://localhost:{server.server_port}")), sep="\n", flush=True)
+        server.serve_forever()
 
 
 @app.command()

@@ -12,6 +12,7 @@ CHECKSUMS = {
     for path, checksum in map(str.split, Path(__file__).with_name("jars.txt").read_text().splitlines())
 }
 VERSION = next(path.parent.name for path in CHECKSUMS if path.match("org/neo4j/neo4j/*/*"))
+_BROWSER = next(path.name for path in CHECKSUMS if path.match("neo4j-browser/*/*"))
 REMEDY = "Try again, or name a Maven mirror in SIGNREC_MAVEN_URL, or your own server in NEO4J_URI."
 
 
@@ -20,7 +21,7 @@ def fetch_jars() -> list[Path]:
     from jgo.constants import MAVEN_CENTRAL_URL
 
     repository = (os.environ.get("SIGNREC_MAVEN_URL") or MAVEN_CENTRAL_URL).rstrip("/")
-    folder = cache() / f"neo4j-{VERSION}"
+    folder = _folder()
     missing = sum(not (folder / path.name).exists() for path in CHECKSUMS)
     if missing:
         log.info("Downloading Neo4j Community %s (GPL-3.0, 140 MB, needed once) to %s", VERSION, folder)
@@ -30,3 +31,12 @@ def fetch_jars() -> list[Path]:
 
     with progress("Downloading Neo4j", missing) as advance, ThreadPoolExecutor(8) as pool:
         return list(pool.map(fetch, CHECKSUMS))
+
+
+def browser_jar() -> Path:
+    """Where `fetch_jars` puts Browser."""
+    return _folder() / _BROWSER
+
+
+def _folder() -> Path:
+    return cache() / f"neo4j-{VERSION}"

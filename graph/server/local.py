@@ -14,11 +14,12 @@ from pathlib import Path
 
 import psutil
 
+from .. import browser
 from ..errors import DatabaseError, InputError
 from ..home import home_folder
 from ..progress import log, progress
 from . import java
-from .jars import VERSION
+from .jars import VERSION, browser_jar
 
 MAIN_CLASS = "org.neo4j.server.CommunityEntryPoint"
 LOW_DISK_MB = 64  # a few batches
@@ -79,8 +80,8 @@ class LocalServer:
         if not self.process() or " Started." not in (output := self._output()) or _STOPPING in output:
             return None
         ports, password = self._ports(), self._password()
-        browser = f"http://localhost:{ports['http']}/browser/?dbms=bolt://neo4j@localhost:{ports['bolt']}"
-        return Endpoint(f"bolt://127.0.0.1:{ports['bolt']}", "neo4j", password, "neo4j", browser)
+        page = f"http://localhost:{ports['http']}/browser/?dbms=bolt://neo4j@localhost:{ports['bolt']}"
+        return Endpoint(f"bolt://127.0.0.1:{ports['bolt']}", "neo4j", password, "neo4j", page)
 
     def start(self, repair: bool = False) -> Endpoint:
         """Start the server unless it runs, and wait until it is ready. It outlives this process.
@@ -165,7 +166,10 @@ class LocalServer:
         command = java.command(self.folder, "server", f"-Xmx{heap}m", *JAVA_OPTIONS)
         log.info("Starting the local Neo4j %s. It keeps running until `signrec db stop`.", VERSION)
         ports = {name: _free_port(port, USUAL_PORTS[name]) for name, port in self._ports().items()}
-        settings = Path(__file__).with_name("neo4j.conf").read_text().format(**ports, page_cache=page_cache)
+        browser.unpack_browser(browser_jar(), self.folder / java.WEB)
+        on_login = "; ".join(browser.commands(f"http://localhost:{ports['http']}/browser"))
+        template = Path(__file__).with_name("neo4j.conf").read_text()
+        settings = template.format(**ports, page_cache=page_cache, on_login=on_login)
         settings += "internal.dbms.tx_log.fail_on_corrupted_log_files=false\n" if repair else ""
         self._settings_file.parent.mkdir(exist_ok=True)
         java.write_private(self._settings_file, settings)
