@@ -3,17 +3,18 @@ from pathlib import Path
 
 import pytest
 
-from signrec.algorithms import run
+from signrec.algorithms import Popular, run
 from signrec.loaders import sample
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def examples(language):
+def examples(language, but=()):
     return [
         pytest.param(code, id=page.stem)
         for page in PAGES
+        if page.name not in but
         for code in re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
     ]
 
@@ -24,11 +25,11 @@ def test_python_examples_pass_their_own_assertions(store, code):
     exec(code, {})
 
 
-@pytest.mark.parametrize("query", examples("cypher"))
+@pytest.mark.parametrize("query", examples("cypher", but=["browser.md", "cypher.md"]))  # those have their own tests
 def test_cypher_examples_give_a_list_or_record_a_rating(store, cypher, query):
     store.load("demo", sample(), preferences="none")
-    run(store, "demo")
-    rows = cypher(query, dataset="demo", user="ada-abbot", model="blend", item="new-film", rating=4)
+    run(store, "demo", Popular())
+    rows = cypher(query, dataset="demo", user="ada-abbot", model="popular", item="new-film", rating=4)
     assert len(rows) == 20 or ("new-film" in store.read("demo").item_ids and "MERGE" in query)
 
 
