@@ -1,6 +1,7 @@
 """The Cypher that draws an explanation in Neo4j Browser."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -26,8 +27,8 @@ RETURN user, item, COLLECT {
 
 
 def for_browser(query: str, parameters: Mapping[str, Any]) -> str:
-    """The query, after the command that gives Browser or cypher-shell its parameters."""
-    return f":param {_literal(parameters)};\n{query};"
+    """The query with its parameters written in. Given `:param` and a query together, Browser draws nothing."""
+    return re.sub(r"\$(\w+)", lambda name: _literal(parameters[name[1]]), query)
 
 
 def _literal(value: Any) -> str:

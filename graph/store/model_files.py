@@ -1,11 +1,16 @@
 """Where the models of a dataset's Runs are saved."""
 
 import hashlib
+import json
 import re
 import shutil
+import zipfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+
+import numpy as np
+import pandas as pd
 
 from ..home import home_folder
 from .database import Database
@@ -23,6 +28,14 @@ class ModelFiles:
         for folder in (self._root, self._folder):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return self._folder / _name(run_id)
+
+    def holds_only(self, run_id: str, users: "pd.Index[str]") -> bool:
+        """Whether a Run's file is known to hold nobody but these users."""
+        try:
+            with self.path(run_id).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as members:
+                return set(json.loads(members["about"].tobytes())["users"]["user"]) <= set(users.tolist())
+        except (OSError, zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError):
+            return False
 
     def keep_only(self, run_ids: Iterable[str]) -> None:
         kept = set(map(_name, run_ids))

@@ -62,13 +62,17 @@ class Run:
         self._writer.write(_Lists(dataset, self._model, [dataset], rows).replace)
 
     def finish(self) -> None:
-        """Only now do the node and the saved model replace those of the model's last run."""
+        """Only now do the node and the saved model replace those of the model's last run.
+
+        Another model's file goes too if it holds a user who has been deleted. It is fitted again when it is needed.
+        """
         self._record("""SET run.finished = datetime()
             WITH run MATCH (old:Run {dataset: $dataset, model: $model}) WHERE old <> run AND COUNT { (old)--() } = 0
             DELETE old""")
         query = "MATCH (run:Run {dataset: $dataset}) WHERE run.model <> $model RETURN run.id AS id"
         others = self._writer.database.rows(query, dataset=self._writer.dataset, model=self._model)
-        self._files.keep_only([self.id, *(str(run["id"]) for run in others)])
+        kept = [str(run["id"]) for run in others if self._files.holds_only(str(run["id"]), self.graph.user_ids)]
+        self._files.keep_only([self.id, *kept])
 
     def _record(self, then: str = "") -> None:
         self._writer.run(

@@ -137,5 +137,4 @@ def test_the_query_draws_the_paths_whatever_the_ids(store, driver, cypher, pal):
         (None, "WINNER", "a"),
         (None, "LOSER", "b"),
     }
-    command = for_browser(found.cypher, found.parameters).split("\n")[0]
-    assert cypher(f"RETURN {command.removeprefix(':param').rstrip(';')} AS given") == [{"given": found.parameters}]
+    assert cypher(for_browser(found.cypher, found.parameters)) == cypher(found.cypher, **found.parameters)

@@ -101,7 +101,7 @@ def test_explain_prints_both_sides_and_a_query(signrec, ran, mistake):
     out = signrec("explain", "007", "z").out
     assert "1 person you trust liked it" in out
     assert "1 person in all did not like it" in out
-    assert ':param {user: "007", item: "z"' in out
+    assert 'id: "007"})\nMATCH (item:Item' in out
     found = json.loads(signrec("explain", "007", "w", *JSON).out)
     assert ("against", "distrusted", ["NA"]) in [(row["side"], row["kind"], row["people"]) for row in found["evidence"]]
     assert signrec("explain", "007", "w", "--format", "csv").out.startswith("side,kind,text,people,items\n")
