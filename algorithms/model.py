@@ -3,7 +3,8 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -75,6 +76,11 @@ class Model(ABC):
     def graph(self) -> SignedGraph:
         """The graph that the model was fitted on."""
         return self._facts.crowd.graph
+
+    @property
+    def approximation(self) -> str | None:
+        """How the fit departed from the model's exact method, where the data was too large for that."""
+        return None
 
     def recommend(
         self,
@@ -207,6 +213,22 @@ class Model(ABC):
         if deny is not None:
             barred |= flags(deny)
         return barred
+
+
+class Portable:
+    """A fitted model for another process. Only what `save` writes travels, and the rest is prepared once there."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._parts = replace(model), model.graph, model._learned
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_parts": self._parts}
+
+    @cached_property
+    def model(self) -> Model:
+        unfitted, graph, learned = self._parts
+        return replace(unfitted).adopt(Facts(graph), learned)
 
 
 def liked_by(crowd: Facts, items: Ints) -> list[str]:

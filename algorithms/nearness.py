@@ -15,12 +15,13 @@ from .scorers import places
 from .similarity import Similarity
 
 AROUND = 1000  # of the crowd, among whom a changed user's similarities are solved
+LONGEST = 5000  # items of one user: inference holds a neighbour's pairs in memory
 Measure = Callable[[Network], Similarity]
 
 
-def search(network: Network, measure: Measure, k: int) -> Arrays:
+def search(measured: Similarity, k: int) -> Arrays:
     """Everyone's k nearest, less those whose similarity is 0: they have no say."""
-    user, neighbour, similarity = measure(network).nearest(k)
+    user, neighbour, similarity = measured.nearest(k)
     kept = similarity != 0
     return {"user": user[kept], "neighbour": neighbour[kept], "similarity": similarity[kept]}
 
@@ -32,11 +33,11 @@ def nearest(facts: Facts, found: Arrays, measure: Measure, k: int) -> sp.csr_arr
     matrix = matrix[np.where(facts.same_taste, facts.among, everyone)]
     if not len(changed := np.flatnonzero(~facts.same_taste & (facts.sizes > 0))):
         return matrix
-    kept, solved = matrix.tocoo(), _solve_around(facts, changed, measure, k)
+    kept, solved = matrix.tocoo(), _solve_around(facts, changed, measure, k, int(found.get("longest", LONGEST)))
     return in_order(*joined([(kept.row, kept.col, kept.data), solved]), (size, everyone))
 
 
-def _solve_around(facts: Facts, users: Ints, measure: Measure, k: int) -> tuple[Ints, Ints, Floats]:
+def _solve_around(facts: Facts, users: Ints, measure: Measure, k: int, longest: int) -> tuple[Ints, Ints, Floats]:
     """Solve the network of these users and of the people who share the most items with them, then with those."""
     crowd, reached, people = facts.crowd, facts.known[users].sum(axis=0), np.zeros(0, int)
     for _ in range(2):
@@ -51,7 +52,7 @@ def _solve_around(facts: Facts, users: Ints, measure: Measure, k: int) -> tuple[
         for kind in ("ratings", "choices")
     }
     part = replace(crowd.graph, users=pd.DataFrame(index=range(len(people) + len(users))), edges=edges)
-    user, neighbour, similarity = search(preference_network(part), measure, k + len(users) - 1).values()
+    user, neighbour, similarity = search(measure(preference_network(part, longest)), k + len(users) - 1).values()
     neighbour = np.append(people, np.full(len(users), -1))[neighbour]
     kept = (user >= len(people)) & (neighbour >= 0)
     user, neighbour, similarity = users[user[kept] - len(people)], neighbour[kept], similarity[kept]

@@ -27,7 +27,8 @@ class Network(NamedTuple):
     stated_sign: Ints  # of each stated choice: +1 if the entry's own item won
 
 
-def preference_network(graph: SignedGraph) -> Network:
+def preference_network(graph: SignedGraph, longest: int | None = None) -> Network:
+    """With `longest`, each user keeps only that many items, the most popular, and the choices among them."""
     known = known_items(graph)
     item_at = by_popularity(known)[: np.count_nonzero(known.sum(axis=0))]
     entries = known[:, item_at].sorted_indices()
@@ -43,20 +44,27 @@ def preference_network(graph: SignedGraph) -> Network:
 
     rating = np.full(len(keys), np.nan)
     rating[entry("ratings", "item")] = graph.edges["ratings"]["rating"]
+    kept = np.arange(len(keys)) - entries.indptr[user] < (longest or len(keys))
     first, second = entry("choices", "first"), entry("choices", "second")
     owner, rival = np.maximum(first, second), np.minimum(first, second)
     sign = graph.edges["choices"]["sign"].to_numpy() * np.sign(first - second)
-    order = np.argsort(owner, kind="stable")
+    order = np.flatnonzero(kept[owner])[np.argsort(owner[kept[owner]], kind="stable")]
     return Network(
         item_at=item_at.astype(np.int64),
-        user_start=entries.indptr.astype(np.int64),
-        user=user.astype(np.uint32),
-        place=entries.indices.astype(np.uint32),
-        rating=rating,
-        stated_start=starts(owner, len(keys)),
+        user_start=starts(user[kept], len(graph.users)),
+        user=user[kept].astype(np.uint32),
+        place=entries.indices[kept].astype(np.uint32),
+        rating=rating[kept],
+        stated_start=starts((kept.cumsum() - 1)[owner[order]], int(kept.sum())),
         stated_rival=(rival - entries.indptr[user[rival]])[order].astype(np.uint32),
         stated_sign=sign[order].astype(np.int8),
     )
+
+
+def longest_within(sizes: Ints, pairs: float) -> int:
+    """The most items that each user can keep, for everyone's pairs of items to be no more than `pairs`."""
+    longer = len(sizes) - np.bincount(sizes, minlength=1).cumsum()[:-1]  # how many users have more than n items
+    return int(np.searchsorted((longer * np.arange(len(longer))).cumsum(), pairs, "right"))
 
 
 def starts(groups: Ints, count: int) -> Ints:

@@ -3,12 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-import psutil
-
-from signrec.graph import SignrecError
 
 from .network import Network, preferences, starts
-from .parallel import THREADS, Floats, Ints, bare_kernel, kernel, spread
+from .parallel import THREADS, Floats, Ints, bare_kernel, kernel, require_memory, spread
 
 # An item with this many holders has its own sums taken in float32, twice as many at a time. They are then added up
 # in float64, and SRank moves by about 1e-7. Narrower items stay in float64, where votes can cancel to an exact 0.
@@ -35,7 +32,7 @@ def overlap(network: Network, weight_of: Floats) -> Overlap:
     users, slot = np.flatnonzero(np.any(list(shares), axis=0)), np.full(len(network.user_start) - 1, -1)
     slot[users] = np.arange(size := len(users))
 
-    _require_memory(size)
+    require_memory(8 * size**2, f"Comparing the {size:,} users who share preferences")
     both = np.zeros((size + 1, size))
     sums = both[:-1], both[1:], np.zeros(size)
     entries = entries[slot[network.user[entries]] >= 0]
@@ -46,17 +43,8 @@ def overlap(network: Network, weight_of: Floats) -> Overlap:
     return Overlap(users, *sums)
 
 
-def _require_memory(users: int) -> None:
-    needed, free = 8 * users**2, psutil.virtual_memory().available
-    if needed > free:
-        raise SignrecError(
-            f"Comparing the {users:,} users who share preferences needs {needed / 1e9:.1f} GB, and "
-            f"{free / 1e9:.1f} GB is free. Use a machine with more memory, or the model ltrw."
-        )
-
-
 @kernel
-def _pairs_of_item(network: Network, entries: Ints, holders: Ints) -> tuple[Ints, Ints, Ints]:
+def pairs_of_item(network: Network, entries: Ints, holders: Ints) -> tuple[Ints, Ints, Ints]:
     """List the edges to the pairs that one item owns, given its entries, and count them in `holders`.
 
     Returns where each entry's edges start, and each edge's other item (as a place) and sign.
@@ -89,7 +77,7 @@ def _sharing(network: Network, entries: Ints, item_start: Ints, part: int, parts
             undecided += shares[network.user[entry]] == 0
         if len(own) < 2 or not undecided:
             continue
-        start, rivals, _ = _pairs_of_item(network, own, holders)
+        start, rivals, _ = pairs_of_item(network, own, holders)
         for row in range(len(own)):
             for rival in rivals[start[row] : start[row + 1]]:
                 if holders[rival] > 1:
@@ -125,7 +113,7 @@ def _fill(
     slots = np.empty(len(degree), np.uint32)
     for item in range(items):
         own = entries[item_start[item] : item_start[item + 1]]
-        start, rivals, signs = _pairs_of_item(network, own, holders)
+        start, rivals, signs = pairs_of_item(network, own, holders)
 
         lines = 1  # line 0 takes the pairs with one holder, which touch only the diagonal and are never read
         for rival in rivals:

@@ -9,8 +9,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+import psutil
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
+
+from signrec.graph import SignrecError
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -70,6 +73,15 @@ def blas_threads(count: int) -> AbstractContextManager[object]:
 @cache
 def _libraries() -> Any:
     return ThreadpoolController()
+
+
+def require_memory(needed: int, job: str) -> None:
+    """Refuse at once what would end in the process being killed."""
+    if needed > (free := psutil.virtual_memory().available):
+        raise SignrecError(
+            f"{job} needs {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free. "
+            "Use a machine with more memory, or the model ltrw."
+        )
 
 
 def joined(parts: list[tuple[Ints, Ints, Floats]]) -> tuple[Ints, Ints, Floats]:

@@ -1,11 +1,15 @@
 """Run a model on a Store: read the graph, fit, save the model, and write the results back."""
 
 import dataclasses
+from functools import partial
+
+import pandas as pd
 
 from signrec.graph import Store
-from signrec.graph.progress import progress
+from signrec.graph.progress import log, progress
 
-from .model import Ids, Model, as_ids
+from .cluster import workers
+from .model import Ids, Model, Portable, as_ids
 from .registry import make_model
 from .settings import require_count
 
@@ -31,20 +35,35 @@ def run(
     top: int = 20,
     include_known: bool = False,
     users: Ids | None = None,
+    scheduler: str | None = None,
 ) -> RunReport:
-    """Fit a model on a dataset, save it, and replace the RECOMMENDED and NEIGHBOUR edges of `users` (default: all)."""
+    """Fit a model on a dataset, save it, and replace the RECOMMENDED and NEIGHBOUR edges of `users` (default: all).
+
+    With the address of a Dask `scheduler`, its workers make the lists.
+    """
     require_count("top", top, high=MOST_ROWS)
     model = model or make_model()
     lists = neighbours = full = 0
-    with store.run(dataset, model.name, dataclasses.asdict(model), top=top, includeKnown=include_known) as target:
+    with (
+        workers(scheduler) as pool,
+        store.run(dataset, model.name, dataclasses.asdict(model), top=top, includeKnown=include_known) as target,
+    ):
         model.fit(target.graph).save(target.model_file)
+        if model.approximation:
+            log.info("The data is too large for exact %s, so %s.", model.name, model.approximation)
+            target.facts["approximation"] = model.approximation
         target.write_overall(model.overall(top))
-        everyone, size = target.graph.user_ids if users is None else as_ids(users), max(1, CHUNK_ROWS // top)
-        for start in range(0, len(everyone), size):
-            part = everyone[start : start + size]
-            listed, near = model.recommend(part, top, include_known=include_known), model.neighbours(part, NEIGHBOURS)
+        everyone = target.graph.user_ids if users is None else as_ids(users)
+        size = max(1, min(CHUNK_ROWS // top, -(-len(everyone) // pool.fewest_parts)))
+        parts = [everyone[start : start + size] for start in range(0, len(everyone), size)]
+        results = pool.map(partial(_results, top, include_known), Portable(model), parts)
+        for part, (listed, near) in zip(parts, results, strict=True):
             with progress("Storing lists"):
                 target.write(part, listed, near)
             lists, neighbours = lists + len(listed), neighbours + len(near)
             full += int((listed["rank"] == top).sum())
     return RunReport(model, top, len(everyone), lists, neighbours, len(everyone) - full)
+
+
+def _results(top: int, known: bool, sent: Portable, users: "pd.Index[str]") -> tuple[pd.DataFrame, pd.DataFrame]:
+    return sent.model.recommend(users, top, include_known=known), sent.model.neighbours(users, NEIGHBOURS)

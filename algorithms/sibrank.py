@@ -13,16 +13,24 @@ import scipy.sparse as sp
 
 from signrec.graph.progress import counted, progress
 
+from .elimination import SparseSRank, reduced
 from .facts import Facts
 from .inference import infer
 from .model import Model, Service
-from .nearness import nearest, search
-from .network import Network, preference_network
+from .nearness import LONGEST, nearest, search
+from .network import Network, longest_within, preference_network
 from .parallel import Arrays, Ints
 from .products import fans_among
 from .scorers import Rows
 from .settings import require_count, require_number
+from .shared import shared_preferences
 from .similarity import Kendall, Similarity, SRank
+from .walks import WalkedSRank
+
+FEW_USERS = 7000  # are always solved densely
+MOST_DENSE, MOST_CORE = 20_000, 14_000  # users, in a dense solve or in a sparse one's core: 3.2 GB
+SPARSE = 5e7  # steps from one user to another, up to which they are held as a matrix
+FEW_USERS_PAIRS, MANY_USERS_PAIRS = 1e9, 2e8  # of items, over all users. Past MOST_DENSE users they are listed
 
 
 @dataclass(eq=False)
@@ -36,11 +44,25 @@ class Neighbourhood(Model):
     def similarity(self, network: Network) -> Similarity: ...
 
     def _learn(self, crowd: Facts) -> Arrays:
-        with progress("Finding neighbours"):
-            return search(preference_network(crowd.graph), self.similarity, self.neighbourhood)
+        budget = FEW_USERS_PAIRS if np.count_nonzero(crowd.sizes > 1) <= MOST_DENSE else MANY_USERS_PAIRS
+        longest = longest_within(crowd.sizes, budget)
+        longest = min(max(longest, 2), LONGEST) if longest < crowd.sizes.max(initial=0) else LONGEST
+        with progress("Comparing users"):
+            similarity = self.similarity(preference_network(crowd.graph, longest))
+        method = {"longest": np.array(longest), "walked": np.array(isinstance(similarity, WalkedSRank))}
+        return search(similarity, self.neighbourhood) | method
+
+    @property
+    def approximation(self) -> str | None:
+        longest, parts = int(self._learned["longest"]), []
+        if busy := int((self._facts.crowd.sizes > longest).sum()):
+            parts.append(f"only the {longest:,} best-known items count of the {counted(busy, 'user')} with more")
+        if self._learned["walked"]:
+            parts.append("SRank is estimated by short walks")
+        return ", and ".join(parts) or None
 
     def _prepare(self, crowd: Facts, learned: Arrays) -> Callable[[Facts], Service]:
-        return partial(self._serve, preference_network(crowd.graph), learned)
+        return partial(self._serve, preference_network(crowd.graph, int(learned["longest"])), learned)
 
     def _serve(self, network: Network, found: Arrays, facts: Facts) -> Service:
         votes, items = nearest(facts, found, self.similarity, self.neighbourhood), len(facts.graph.items)
@@ -56,7 +78,7 @@ class Neighbourhood(Model):
         def near(users: Ints, k: int) -> sp.csr_array:
             if k <= self.neighbourhood:
                 return votes[users]
-            return nearest(facts, search(network, self.similarity, k), self.similarity, k)[users]
+            return nearest(facts, found | search(self.similarity(network), k), self.similarity, k)[users]
 
         scorer = Rows(lambda users: infer(network, votes[users].sorted_indices(), items), items)
         return Service(scorer, np.diff(votes.indptr) > 0, reasons, near)
@@ -78,6 +100,13 @@ class SibRank(Neighbourhood):
         require_number("damping", self.damping, 0.001, 0.999)
 
     def similarity(self, network: Network) -> Similarity:
+        """The quickest exact way that fits, or else an estimate. The machine has no say, so results repeat on any."""
+        if np.count_nonzero(np.diff(network.user_start) > 1) > FEW_USERS:
+            shared = shared_preferences(network, self.damping)
+            if shared.holders @ shared.holders <= SPARSE and (systems := reduced(shared))[0].core.shape[0] <= MOST_CORE:
+                return SparseSRank(network, shared, systems)
+            if len(shared.users) > MOST_DENSE:
+                return WalkedSRank(network, shared)
         return SRank(network, self.damping)
 
 

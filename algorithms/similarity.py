@@ -1,12 +1,14 @@
 """How alike every two users are: by SRank, and by Kendall's correlation."""
 
 import ctypes
+from abc import ABC, abstractmethod
 
 import numpy as np
 import scipy.linalg.cython_lapack  # noqa: F401 (loaded now, so that `blas_threads` finds its library)
 from numba.extending import get_cython_function_address
 
 from signrec.graph import SignrecError
+from signrec.graph.progress import progress
 
 from .network import Network
 from .overlap import Overlap, overlap
@@ -19,11 +21,11 @@ ONE_THREAD = 4000  # rows, up to which no digit of an inverse depends on the thr
 _LAPACK_ROUTINE = ctypes.CFUNCTYPE(None, ctypes.c_char_p, *[ctypes.c_void_p] * 4)
 
 
-class Similarity:
-    """One symmetric matrix divided by another, element by element."""
+class Similarity(ABC):
+    """One matrix divided by another, element by element. Their rows and columns, the *slots*, are `users`."""
 
-    def __init__(self, network: Network, matrices: Overlap) -> None:
-        self._matrices, self._users = matrices, matrices.users
+    def __init__(self, network: Network, users: Ints, degree: Floats) -> None:
+        self._users, self._degree = users, degree
         self._slot = np.full(len(network.user_start) - 1, -1)
         self._slot[self._users] = np.arange(len(self._users))
 
@@ -43,18 +45,37 @@ class Similarity:
         def of_block(slots: Ints) -> tuple[Ints, Ints, Floats]:
             values, ties = self._rows(slots)
             rows, columns, _ = top(values.round(SIMILARITY_DECIMALS), ties, k)
+            advance(len(slots))
             return self._users[slots[rows]], self._users[columns], values[rows, columns].round(NOISE_DECIMALS)
 
-        return joined(list(spread(of_block, blocks(np.arange(len(self._users)), len(self._users)))))
+        with progress("Finding neighbours", len(self._users)) as advance, blas_threads(1):
+            return joined(list(spread(of_block, blocks(np.arange(len(self._users)), len(self._users)))))
 
     def _rows(self, slots: Ints) -> tuple[Floats, Floats]:
         """Some users' similarities, and what decides between equal ones."""
-        values, mass = np.empty((2, len(slots), len(self._users)))
-        _divide(*self._matrices[1:], slots, values, mass)
+        values, mass = self._walks(slots)
+        _divide(self._degree, slots, values, mass)
         return values, mass
 
+    @abstractmethod
+    def _walks(self, slots: Ints) -> tuple[Floats, Floats]:
+        """Some rows of the signed matrix and of the unsigned one, each up to a constant that the two share."""
 
-class SRank(Similarity):
+
+class Dense(Similarity):
+    """Both matrices are held whole."""
+
+    def __init__(self, network: Network, matrices: Overlap) -> None:
+        super().__init__(network, matrices.users, matrices.degree)
+        self._matrices = matrices
+
+    def _walks(self, slots: Ints) -> tuple[Floats, Floats]:
+        signed, unsigned = np.empty((2, len(slots), len(self._users)))
+        _unfold(self._matrices.signed, self._matrices.unsigned, slots, signed, unsigned)
+        return signed, unsigned
+
+
+class SRank(Dense):
     """SRank (SibRank, Eq. 1-7) between all users at once, exactly.
 
     The sum and the difference of Eq. 4 and 5 are two linear systems, and the preference nodes drop out of both.
@@ -82,7 +103,7 @@ class SignedMass(SRank):
         return values / np.nansum(abs(values), axis=1, keepdims=True).clip(1e-300) * len(self._users), mass
 
 
-class Kendall(Similarity):
+class Kendall(Dense):
     """Agreements less disagreements, over the pairs of items that both users order: B Bᵀ ⊘ |B| |B|ᵀ.
 
     As in EigenRank, users with no such pair have the similarity 0, and how many pairs there are counts for nothing.
@@ -117,11 +138,18 @@ def invert(matrix: Floats, triangle: bytes) -> None:
 
 
 @kernel
-def _divide(signed: Floats, unsigned: Floats, degree: Floats, slots: Ints, values: Floats, mass: Floats) -> None:
-    """Eq. 7 for some rows, and S⁺ + S⁻ up to a constant. Between components, the inverses are exactly 0."""
-    for other in range(len(degree)):
+def _unfold(upper: Floats, lower: Floats, slots: Ints, signed: Floats, unsigned: Floats) -> None:
+    for other in range(signed.shape[1]):
         for row in range(len(slots)):
             low, high = min(slots[row], other), max(slots[row], other)
-            reach = unsigned[high, low]
-            values[row, other] = signed[low, high] / reach if reach != 0 and low != high else np.nan
-            mass[row, other] = np.float32(reach * degree[other])  # rounded, so that equal users tie
+            signed[row, other], unsigned[row, other] = upper[low, high], lower[high, low]
+
+
+@kernel
+def _divide(degree: Floats, slots: Ints, signed: Floats, unsigned: Floats) -> None:
+    """In place, Eq. 7 and S⁺ + S⁻ up to a constant. Between components, the inverses are exactly 0."""
+    for row in range(len(slots)):
+        for other in range(len(degree)):
+            reach = unsigned[row, other]
+            signed[row, other] = signed[row, other] / reach if reach != 0 and other != slots[row] else np.nan
+            unsigned[row, other] = np.float32(reach * degree[other])  # rounded, so that equal users tie

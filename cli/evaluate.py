@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import Dataset, FormatOption, assignments, opened
+from .options import Dataset, FormatOption, Scheduler, assignments, opened
 from .output import Format, say, show
 
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ def evaluate(
     report: Annotated[
         Path | None, typer.Option(help="Write a page of plots and tables.", metavar="FILE.html", dir_okay=False)
     ] = None,
+    scheduler: Scheduler = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Compare models on held-out data. Nothing is written to Neo4j.
@@ -60,7 +61,7 @@ def evaluate(
     from signrec.algorithms.evaluation.figures import verdict
 
     protocol = {"split": split, "test": test, "given": given, "top": top, "save_splits": save_splits}
-    protocol = {name: value for name, value in protocol.items() if value is not None}
+    protocol = {name: value for name, value in {**protocol, "scheduler": scheduler}.items() if value is not None}
     if paper and (fixed := [*protocol, *(["model"] if models else [])]):
         raise typer.BadParameter(
             f"the paper decides this, so leave out --{fixed[0].replace('_', '-')}.", param_hint="--paper"

@@ -28,6 +28,7 @@ Columns = Annotated[
 ]
 Encoding = Annotated[str | None, typer.Option(help="The text's encoding, such as cp1252 or utf-16.", metavar="NAME")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook that has several.", metavar="NAME")]
+Scheduler = Annotated[str | None, typer.Option(help="Spread the work over this Dask cluster.", metavar="ADDRESS")]
 ShareLabels = Annotated[bool, typer.Option("--share-labels", help="Go ahead in a database that uses our labels.")]
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import Dataset, assignments, opened
+from .options import Dataset, Scheduler, assignments, opened
 from .output import say
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ def run(
     ] = None,
     include_known: Annotated[bool, typer.Option("--include-known", help="Also list rated and compared items.")] = False,
     settings: Annotated[list[str] | None, typer.Option("--set", help="A model's setting.", metavar="KEY=VALUE")] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Fit a model and store its results. They are each user's RECOMMENDED and NEIGHBOUR edges.
 
@@ -31,17 +32,16 @@ def run(
     """
     from signrec import algorithms
 
-    if user and settings:
-        raise typer.BadParameter(
-            "--user does not fit again. Give new settings to a run without it.", param_hint="--set"
-        )
+    if user and (settings or scheduler):
+        option = "--set" if settings else "--scheduler"
+        raise typer.BadParameter("--user does not fit again. Give this to a run without it.", param_hint=option)
     chosen = algorithms.make_model(model, assignments(settings))
     with opened(dataset) as (store, name):
         start = time.perf_counter()
         if user:
             report = algorithms.update(store, name, user, model, top, include_known or None)
         else:
-            report = algorithms.run(store, name, chosen, top or 20, include_known)
+            report = algorithms.run(store, name, chosen, top or 20, include_known, scheduler=scheduler)
     tell(report, start, include_known)
 
 

@@ -24,7 +24,7 @@ def learn_sources(facts: Facts, seed: int) -> Arrays:
     ltrw = LTRW(epochs=LTRW_EPOCHS, seed=seed)._learn(facts)
     learned = nested("als", learn_als(crowd, seed)) | nested("ease", learn_ease(crowd)) | nested("ltrw", ltrw)
     if np.count_nonzero(facts.sizes) <= SRANK_USERS and (facts.sizes.astype(float) ** 2).sum() / 2 <= SRANK_PAIRS:
-        learned |= nested("srank", nearness.search(preference_network(facts.graph), SignedMass, SRANK_NEIGHBOURS))
+        learned |= nested("srank", nearness.search(SignedMass(preference_network(facts.graph)), SRANK_NEIGHBOURS))
     return learned
 
 
@@ -35,10 +35,10 @@ class Crowd:
         self.alike, self.circle = Cosine(profiles.everything, 0.35), Cosine(profiles.circle, 0.5)
         self.followed, self.closeness = Cosine(profiles.followers, 0.25), 1 / (1 + sizes(profiles.ties))
         self.holders, self.rarity = capped(per_row(single(profiles.interest.T))), facts.holders.clip(1) ** -0.5
-        self.rare_items = scaled(facts.known, columns=self.rarity)
+        self.rare_items = scaled(profiles.known, columns=self.rarity)
         self.rare_holders = capped(self.rare_items.T)
         self.interest, self.shares = per_row(profiles.interest, 0.5), per_row(profiles.interest)
-        self.dislikes = scaled(facts.dislikes, facts.sizes.clip(1) ** -0.5)
+        self.dislikes = scaled((-profiles.verdicts).maximum(0), facts.sizes.clip(1) ** -0.5)
 
         fans, holders = facts.liked.sum(axis=0), facts.holders
         #: Likes that count for more, the fewer their giver has: what newcomers pick

@@ -72,7 +72,7 @@ class Evidence:
         yield Kind("most alike", Votes(alike.power(4), crowd.interest), 0, 1e-4)
         yield Kind("alike dislike", Votes(alike.power(2), crowd.dislikes), 0, 0.003, False)
         yield Kind("walk", Votes(strongest(per_row(interest), crowd.holders, 600, own), crowd.shares), 60, 1e-4)
-        sharing = strongest(scaled(self.facts.known[users], columns=crowd.rarity), crowd.rare_holders, 1000, own)
+        sharing = strongest(scaled(profiles.known[users], columns=crowd.rarity), crowd.rare_holders, 1000, own)
         yield Kind("item cosine", Votes(sharing, crowd.rare_items), 0, 0.02)
         yield Kind("srank", Votes(self._srank[users], crowd.profiles.verdicts))
 

@@ -63,7 +63,7 @@ class Ranking:
     def _scored(self, users: Ints, more: More) -> Lists:
         rows, items, names, features = self.evidence.describe(users, more)
         scores, facts = ranker.scores(self.learned, names, features).astype(float), self.evidence.facts
-        own = OWN_VERDICT * self.evidence.profiles.verdicts[users] + OWN_GRADE * facts.grades[users].tanh()
+        own = OWN_VERDICT * (2 * facts.liked[users] - facts.known[users]) + OWN_GRADE * facts.grades[users].tanh()
         cells = in_order(rows, items, scores, own.shape)
         scores += product_at(sp.csr_array(sp.eye_array(len(users))), own, cells)
         return rows, items, scores.round(DECIMALS)

@@ -10,6 +10,7 @@ from ..parallel import Floats
 from ..products import scaled, single, strongest
 
 KNOWN = 0.3  # of a like: to have rated or compared an item at all shows interest in it
+MOST_ITEMS = 1500  # of one user, the best known, that stand for them
 MOST_HOLDERS = 2500  # of one item or tie, through whom a walk goes on; this keeps the work linear in the edges
 
 
@@ -18,7 +19,11 @@ class Profiles:
 
     def __init__(self, facts: Facts, crowd: "Profiles | None" = None) -> None:
         self.facts, self._crowd = facts, crowd
-        self.interest = single(KNOWN * facts.known + (1 - KNOWN) * facts.likes)
+        self.known, self.likes = facts.known, facts.likes
+        if facts.sizes.max(initial=0) > MOST_ITEMS:
+            self.known = capped(scaled(facts.known, columns=facts.crowd.holders + 1), MOST_ITEMS).sign()
+            self.likes = single(facts.likes.multiply(self.known))
+        self.interest = single(KNOWN * self.known + (1 - KNOWN) * self.likes)
 
         # Links count by their weight, whatever its unit, but no one link drowns the rest.
         links = facts.links.copy()
@@ -54,7 +59,7 @@ class Profiles:
     @cached_property
     def verdicts(self) -> sp.csr_array:
         """Above zero for a like, and below for a dislike."""
-        return single(self.facts.liked - self.facts.dislikes)
+        return single(2 * self.likes.sign() - self.known)
 
     def _own_if(self, people: sp.csr_array) -> sp.csr_array:
         return single(sp.diags_array((np.diff(people.indptr) > 0).astype(float)) @ self.own)
@@ -84,11 +89,11 @@ def sizes(matrix: sp.csr_array) -> Floats:
     return np.asarray(matrix.sum(axis=1))
 
 
-def capped(by_column: sp.sparray) -> sp.csr_array:
+def capped(rows: sp.sparray, most: int = MOST_HOLDERS) -> sp.csr_array:
     """Keep only the largest values of each overfull row."""
-    matrix = single(by_column).copy()
-    for row in np.flatnonzero(np.diff(matrix.indptr) > MOST_HOLDERS):
+    matrix = single(rows).copy()
+    for row in np.flatnonzero(np.diff(matrix.indptr) > most):
         values = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
-        values[np.argsort(-abs(values), kind="stable")[MOST_HOLDERS:]] = 0
+        values[np.argsort(-abs(values), kind="stable")[most:]] = 0
     matrix.eliminate_zeros()
     return matrix

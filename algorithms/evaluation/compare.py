@@ -1,7 +1,9 @@
 """Which model is best on a graph: trials on repeated splits, summed up in one table."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +14,12 @@ from signrec.graph import InputError, SignedGraph
 from signrec.graph.progress import log
 
 from ..baselines import ItemMean, Popular
+from ..cluster import workers
 from ..ltrw import LTRWStar
 from ..registry import MODELS
 from ..settings import require_count
 from .outside import Scoring
-from .splits import make_split
+from .splits import Split, make_split
 from .trial import Trial, trial
 
 TEST_SHARE = 0.3
@@ -33,6 +36,7 @@ def evaluate(
     seed: int = 0,
     top: int | Sequence[int] | None = None,
     save_splits: str | Path | None = None,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """Compare models (default: all of ours) and the plain baselines. Returns one row for each, best first.
 
@@ -40,6 +44,7 @@ def evaluate(
     catalogue is ranked. With `given`, each user keeps that many ratings and only their other ones are ranked.
     Figures are means over the repeats, with their deviations in columns that end in " sd". `p` is that of a
     paired t-test, over users, against the next row. It tests the first figure, by which the rows are ordered.
+    With the address of a Dask `scheduler`, its workers run the repeats.
     """
     require_count("repeats", repeats)
     if given is not None and test is not None:
@@ -52,19 +57,37 @@ def evaluate(
         repeats = 1
     models = with_baselines({name: MODELS[name]() for name in default_names(graph)} if models is None else models)
 
+    splitter = partial(make_split, graph, split, TEST_SHARE if test is None else test, given)
+    contest = Contest(splitter, models, sorted(set(lengths), reverse=True), seed, repeats)
+
     trials: dict[str, list[Trial]] = {name: [] for name in models}
-    for repeat in range(repeats):
-        part = make_split(graph, split, TEST_SHARE if test is None else test, given, seed + repeat)
-        for name, model in models.items():
-            # A model that kept anything from one split would have seen the next one's test part.
-            fresh = copy.deepcopy(model) if repeat < repeats - 1 else model
-            trials[name].append(trial(name, fresh, part, sorted(set(lengths), reverse=True)))
-            log.info("Split %d of %d: %s took %.1f s.", repeat + 1, repeats, name, trials[name][-1].figures["seconds"])
-        if save_splits is not None:
-            scores = {name: trials[name][-1].scores for name in models}
-            scores |= {f"{name}-choices": trials[name][-1].choice_scores for name in models}
-            part.save(Path(save_splits) / f"split-{repeat + 1}", scores)
+    with workers(scheduler) as pool:
+        for repeat, results in enumerate(pool.map(Contest.round, contest, range(repeats))):
+            for name, result in results.items():
+                trials[name].append(result)
+            if save_splits is not None:
+                scores = {name: result.scores for name, result in results.items()}
+                scores |= {f"{name}-choices": result.choice_scores for name, result in results.items()}
+                splitter(seed + repeat).save(Path(save_splits) / f"split-{repeat + 1}", scores)
     return summary(trials)
+
+
+@dataclass(eq=False)
+class Contest:
+    splitter: Callable[[int], Split]  # from a seed
+    models: Mapping[str, Scoring]
+    top: list[int]
+    seed: int
+    repeats: int
+
+    def round(self, repeat: int) -> dict[str, Trial]:
+        """Every model's trial on one split."""
+        split, trials = self.splitter(self.seed + repeat), {}
+        for name, model in self.models.items():
+            # A model that kept anything from one split would have seen the next one's test part.
+            trials[name] = trial(name, copy.deepcopy(model) if self.repeats > 1 else model, split, self.top)
+            log.info("Split %d of %d: %s took %.1f s.", repeat + 1, self.repeats, name, trials[name].figures["seconds"])
+        return trials
 
 
 def default_names(graph: SignedGraph) -> list[str]:

@@ -18,6 +18,7 @@ STRATA = 4
 MARGIN = 1.0  # an item that scores within this of the relevant one is a rival worth pushing down
 DRAWS = 24  # the most items that are tried to find such a rival
 KNOWN_SHARE = 0.05  # of pairs: the paper's own, against an item that the user rated low
+MOST_VISITS = 2000  # of one user in an epoch; a busier one leads a random share of their pairs each time
 LOW_VISITS = 0.4  # a low rating still shows interest, so it is ranked above unknown items this often
 
 
@@ -51,13 +52,14 @@ class State(NamedTuple):
 
 def training_pairs(graph: SignedGraph, known: sp.csr_array, liked: sp.csr_array, printed: bool) -> Pairs:
     entries, choices = sp.csr_array(known + liked).sorted_indices(), graph.edges["choices"]
-    weight = entries.data - 1
+    weight, sizes = entries.data - 1, np.diff(entries.indptr)
+    share = 1 if printed else np.repeat(MOST_VISITS / sizes.clip(MOST_VISITS), sizes)
     ends = np.where(choices["sign"] > 0, [choices["first"], choices["second"]], [choices["second"], choices["first"]])
     return Pairs(
         start=entries.indptr.astype(np.int64),
         item=entries.indices.astype(np.int64),
         relevant=weight > 0,
-        visits=np.where(weight > 0, weight, 0 if printed else LOW_VISITS),
+        visits=share * np.where(weight > 0, weight, 0 if printed else LOW_VISITS),
         known_share=1.0 if printed else KNOWN_SHARE,
         choices=np.ascontiguousarray(np.column_stack([choices["user"], *ends]), np.int64),
     )

@@ -15,6 +15,7 @@ from .training import Settings, Training
 
 HELD_BACK = 0.1
 ENOUGH = 200  # held-back likes or choices; fewer would choose by noise
+MOST_EDGES = 3_000_000  # ratings and choices, past which the search is not worth its four times the training
 CHECKED_USERS, CHECKED_ITEMS, CHECKED_RANKS = 4000, 20_000, 50
 CHECK_EVERY, MOST_EPOCHS, USUAL_EPOCHS = 3, 90, 24
 REGULARISATION, RAISE = 0.035, 1.6
@@ -33,7 +34,8 @@ def choose_plan(graph: SignedGraph, settings: Settings, learn_weights: bool) -> 
     strength = REGULARISATION if free else settings.regularisation or 0.0
     leans = LEANS if len(graph.edges["links"]) and not settings.printed else (0.0,)
     best = Plan((strength,) * (settings.epochs or USUAL_EPOCHS), USUAL_LEAN if leans[0] else 0.0)
-    if settings.epochs or not (held_back := _hold_back(graph, np.random.default_rng(settings.seed))):
+    large = len(graph.edges["ratings"]) + len(graph.edges["choices"]) > MOST_EDGES
+    if settings.epochs or large or not (held_back := _hold_back(graph, np.random.default_rng(settings.seed))):
         return best
 
     rest, measure = held_back

@@ -4,13 +4,11 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-import numpy as np
-
 from ..errors import InputError
 from ..signed_graph import SignedGraph
 from .database import Database, Transaction
 from .edges import FIND
-from .fetching import TABLES, Columns
+from .fetching import TABLES, Columns, joined
 from .plain import plain_graph
 from .reading import checked_graph, require_text_ids
 
@@ -50,15 +48,8 @@ def _fetch(tx: Transaction, dataset: str, users: list[str]) -> tuple[list[Any], 
 
     tables = {kind: TABLES[kind].fetch(tx, dataset, with_friends) for kind in ("ratings", "choices")}
     ratings, choices = (TABLES[kind].columns(records) for kind, records in tables.items())
-    links = _joined(*(table.columns(table.fetch(tx, dataset, asked)) for table in (TABLES["links"], _INCOMING)))
+    links = joined(*(table.columns(table.fetch(tx, dataset, asked)) for table in (TABLES["links"], _INCOMING)))
     items = ratings["item"].tolist()
     if compared := [*choices["winner"], *choices["loser"]]:
         items += tx.run(_EXISTING, dataset=dataset, items=compared).value()[0]
     return people, items, {"ratings": ratings, "links": links, "choices": choices}
-
-
-def _joined(*parts: Columns) -> Columns:
-    return {
-        name: np.concatenate([part.get(name, np.full(len(part["type"]), None)) for part in parts])
-        for name in dict.fromkeys(chain(*parts))
-    }

@@ -1,5 +1,6 @@
 """Fetch relationships as columns. One record for each user, of parallel lists, is many times faster than one each."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -53,6 +54,27 @@ class Table:
             UNWIND $users AS id MATCH (a) WHERE elementId(a) = id AND a:User AND a.dataset = $dataset
             CALL (a) {{ MATCH (a){self.pattern} RETURN {ends}, collect(r) AS edges, collect(DISTINCT keys(r)) AS keys }}
             WITH * WHERE size(edges) > 0 RETURN a.id, {", ".join(self.ends)}, {values}"""
+
+
+def compact(columns: Columns) -> Columns:
+    """The same values in a tenth of the memory: numbers as an array, and each text only once."""
+
+    def of(values: NDArray[Any]) -> NDArray[Any]:
+        types = set(map(type, values))
+        if types == {str}:
+            return np.fromiter(map(sys.intern, values), object, len(values))
+        return values.astype(float) if types == {float} else values
+
+    return {name: of(values) for name, values in columns.items()}
+
+
+def joined(*parts: Columns) -> Columns:
+    """One table after another, with gaps for a column that one lacks."""
+    sized = [(part, size) for part in parts if (size := len(next(iter(part.values()))))] or [(parts[0], 0)]
+    return {
+        name: np.concatenate([part[name] if name in part else np.full(size, None) for part, size in sized])
+        for name in dict.fromkeys(chain(*parts))
+    }
 
 
 # Times travel as Unix time, in the unit that `check` will assume, which is far quicker than as objects.

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from ..progress import progress
 from ..signed_graph import SignedGraph
 from ..tables import KINDS, Where, check
 from .database import Database
-from .fetching import TABLES, Columns
+from .fetching import TABLES, Columns, compact, joined
 
 Nodes = list[dict[str, Any]]
 
@@ -68,16 +67,15 @@ def _fetch_nodes(database: Database, dataset: str, label: str, properties: str) 
 
 
 def _fetch_edges(database: Database, dataset: str, kind: str, advance: Callable[[float], None]) -> Columns:
-    def fetch(users: list[str]) -> list[Any]:
+    def fetch(users: list[str]) -> Columns:
         records = database.read(lambda tx: TABLES[kind].fetch(tx, dataset, users))
         advance(len(users))
-        return records
+        return compact(TABLES[kind].columns(records))
 
     everyone = "MATCH (a:User {dataset: $dataset}) RETURN collect(elementId(a)) AS ids"
     users = database.rows(everyone, dataset=dataset)[0]["ids"]
     with ThreadPoolExecutor(LANES) as pool:
-        parts = pool.map(fetch, [users[n : n + USERS] for n in range(0, len(users), USERS)])
-        return TABLES[kind].columns(list(chain.from_iterable(parts)))
+        return joined(*pool.map(fetch, [users[n : n + USERS] for n in range(0, len(users) or 1, USERS)]))
 
 
 def _nodes(dataset: str, label: str, nodes: Nodes) -> pd.DataFrame:
@@ -90,7 +88,7 @@ def _nodes(dataset: str, label: str, nodes: Nodes) -> pd.DataFrame:
 
 def _edges(dataset: str, kind: str, columns: Columns) -> pd.DataFrame:
     spec = TABLES[kind]
-    table = pd.DataFrame(columns, dtype=object, copy=False)
+    table = pd.DataFrame({name: pd.Series(cells, dtype=cells.dtype) for name, cells in columns.items()}, copy=False)
     table = table.assign(**{name: np.nan for name in spec.values if name not in (*columns, "at")})
 
     def where(row: int) -> str:

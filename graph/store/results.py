@@ -42,7 +42,8 @@ class Run:
     ) -> None:
         self.graph, self._writer, self._model, self._start = graph, writer, model, time.monotonic()
         self.id: str = writer.claim["token"]
-        self._facts = {**facts, "settings": json.dumps(dict(settings), default=np.generic.item)}
+        #: The node's further properties, as they are at the first result
+        self.facts = {**facts, "settings": json.dumps(dict(settings), default=np.generic.item)}
         self._files = ModelFiles(writer.database, writer.dataset)
 
     @property
@@ -76,7 +77,7 @@ class Run:
             ON CREATE SET run += $facts, run.started = datetime() - duration({{seconds: $seconds}}) {then}""",
             model=self._model,
             id=self.id,
-            facts=self._facts,
+            facts=self.facts,
             seconds=time.monotonic() - self._start,
         )
 
