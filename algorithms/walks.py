@@ -7,7 +7,6 @@ the system's few leading eigenvectors, where the whole sum is known: 1 / (1 - λ
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.sparse.linalg import LinearOperator, eigsh
 
 from .network import Network
 from .parallel import Floats, Ints, blas_threads, kernel, spread
@@ -50,6 +49,8 @@ class WalkedSRank(Similarity):
 
 def _leading(shared: Shared, unsigned: bool) -> tuple[Floats, Floats]:
     """1 / (1 - λ) and the eigenvectors, for the highest λ of a system's step, scaled to be symmetric."""
+    from scipy.sparse.linalg import LinearOperator, eigsh
+
     scale, size, (start, users, signs) = shared.own**-0.5, len(shared.users), _parts(shared.signs)
     signs, cuts = abs(signs) if unsigned else signs, np.searchsorted(start, np.linspace(0, start[-1], HALVES + 1))
 

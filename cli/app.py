@@ -1,5 +1,7 @@
 """The tree of commands, and the one place where an error becomes a message."""
 
+import atexit
+import gc
 import logging
 import sys
 from collections.abc import Sequence
@@ -53,6 +55,9 @@ class _Messages(logging.Handler):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Seeking cycles among the libraries' objects, on import and at the exit, would be a third of a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     log = logging.getLogger("signrec")
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)

@@ -145,6 +145,8 @@ def _load_edges(writer: Writer, kind: str, graph: SignedGraph, stored: SignedGra
         known, restored = graph.user_ids.isin(stored.user_ids), ~graph.item_ids.isin(stored.item_ids)
         unsure = known[new["user"]] & (restored[new["first"]] | restored[new["second"]])
         new, changed = new[~unsure], pd.concat([changed, new[unsure]])
+    if kind == "ratings" and len(graph.items) > len(graph.users):  # a batch costs by the nodes that it touches
+        new = new.sort_values("item", kind="stable")
     with progress(f"Storing {kind}", len(new) + len(changed)) as advance:
         for sign, part in _by_sign(writer, kind, graph, new):
             create_all(writer, EDGES[kind][sign], part, advance)
