@@ -76,22 +76,26 @@ def _parts(matrix: sp.csr_array) -> Parts:
 @kernel
 def _strongest(left: Parts, right: Parts, k: int, skip: Parts, barred: Mask, out: Parts) -> None:
     width, (start, columns, values) = len(barred), out
-    sums, seen = np.zeros(width, np.float32), np.zeros(width, np.bool_)
+    sums = np.zeros(width, np.float32)
     touched, found, counts = np.empty(width + 1, np.uint32), np.empty(width + 1, np.float32), np.empty(256, np.int64)
     bits, end = found.view(np.uint32), 0
     for row in range(len(start) - 1):
-        # Find the columns that were added to by the shorter way: all of them, or the same path again.
-        size = np.uint64(0)
-        if _add_row(left, right, row, sums) > width:
+        # Find the columns that are added to by the shorter way: all of them, or each as it leaves 0.
+        size, terms = np.uint64(0), 0
+        for via in left[1][left[0][row] : left[0][row + 1]]:
+            terms += right[0][via + 1] - right[0][via]
+        if terms > width:
+            _add_row(left, right, row, sums)
             size = np.uint64(width)
             for n in range(width):
                 touched[n] = n
         else:
-            for via in left[1][left[0][row] : left[0][row + 1]]:
+            for cell in range(left[0][row], left[0][row + 1]):
+                via, weight = left[1][cell], left[2][cell]
                 for other in range(np.uint64(right[0][via]), np.uint64(right[0][via + 1])):
                     column = touched[size] = np.uint32(right[1][other])
-                    size += np.uint64(not seen[column])
-                    seen[column] = True
+                    size += np.uint64(sums[column] == 0)
+                    sums[column] += weight * right[2][other]
         for cell in range(skip[0][row], skip[0][row + 1]):
             sums[skip[1][cell]] = 0
         left_over = 0
@@ -99,7 +103,7 @@ def _strongest(left: Parts, right: Parts, k: int, skip: Parts, barred: Mask, out
             column = touched[n]
             touched[left_over], found[left_over] = column, sums[column]
             left_over += (sums[column] > 0) & (not barred[column])
-            sums[column], seen[column] = 0, False
+            sums[column] = 0
 
         # Positive floats are in the order of their bits. Byte by byte, take those above the k-th, and keep its equals.
         wanted = k
@@ -135,12 +139,9 @@ def _product_at(left: Parts, right: Parts, cells: Parts, sums: Floats, values: F
 
 
 @kernel
-def _add_row(left: Parts, right: Parts, row: int, sums: Floats) -> int:
-    """Add one row of left @ right to `sums`, and return the number of terms."""
-    terms = 0
+def _add_row(left: Parts, right: Parts, row: int, sums: Floats) -> None:
+    """Add one row of left @ right to `sums`."""
     for cell in range(left[0][row], left[0][row + 1]):
         via, weight = left[1][cell], left[2][cell]
-        terms += right[0][via + 1] - right[0][via]
         for other in range(np.uint64(right[0][via]), np.uint64(right[0][via + 1])):
             sums[np.uint32(right[1][other])] += weight * right[2][other]
-    return terms

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 
+from signrec.graph import SignrecError
+
 from ..parallel import PARALLEL_FROM, THREADS, Arrays, Floats, Ints
 from ..products import scaled, single
 from ..spectrum import singular
@@ -23,8 +25,11 @@ def fullest(crowd: Profiles, items: int, people: int) -> Ints:
 
 
 def learn_als(crowd: Profiles, seed: int) -> Arrays:
-    with warnings.catch_warnings(action="ignore"):  # about a graphics card that it need not use
-        from implicit.cpu.als import AlternatingLeastSquares
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about a graphics card that it need not use
+            from implicit.cpu.als import AlternatingLeastSquares
+    except ImportError as error:
+        raise SignrecError(f"Blend cannot load implicit: {error}. On a minimal Linux, install libgomp1.") from error
 
     columns = fullest(crowd, MOST_ITEMS, MOST_PEOPLE)
     rows, items = crowd.columns[:, columns], columns[columns < crowd.interest.shape[1]]

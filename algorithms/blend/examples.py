@@ -25,7 +25,7 @@ class Examples(NamedTuple):
     features: Floats  # by candidates
 
 
-def hold_back(whole: Facts, rng: np.random.Generator) -> Examples:
+def hold_back(whole: Facts, rng: np.random.Generator) -> list[Examples]:
     graph, items = whole.graph, len(whole.holders)
     chosen = np.zeros(len(whole.sizes), bool)
     chosen[rng.permutation(np.flatnonzero(whole.sizes))[:MOST_USERS]] = True
@@ -54,9 +54,11 @@ def hold_back(whole: Facts, rng: np.random.Generator) -> Examples:
 
     # Products round by the shape of a block, and training would magnify that, so the threads have no say in it.
     users = np.flatnonzero(likes)
-    return together(list(spread(of_block, np.array_split(users, len(users) // BLOCK + 1))))
+    return list(spread(of_block, np.array_split(users, len(users) // BLOCK + 1)))
 
 
 def together(parts: list[Examples]) -> Examples:
+    """Move the parts into one, and empty their list."""
     names, *rest = zip(*parts, strict=True)
+    parts.clear()
     return Examples(names[0], *(np.concatenate(columns, axis=-1) for columns in rest))

@@ -16,7 +16,7 @@ from ..saving import nested, within
 from ..settings import require_count
 from .crowd import Crowd, learn_sources
 from .evidence import Evidence
-from .examples import hold_back, together
+from .examples import Examples, hold_back, together
 from .lists import Ranking
 from .neighbours import Neighbours
 from .profiles import Profiles
@@ -45,14 +45,13 @@ class Blend(Model):
         rounds = int(np.clip(ROUND_EDGES // max(crowd.known.nnz, 1), 1, MOST_ROUNDS)) * (
             crowd.liked.nnz >= FEWEST_LIKES
         )
-        rng, examples, ranker = np.random.default_rng(self.seed), [], {}
+        rng, examples, ranker = np.random.default_rng(self.seed), list[Examples](), {}
         with progress("Weighing the evidence", 2 * rounds + 2) as advance, blas_threads(1):
             for _ in range(rounds):
-                examples.append(hold_back(crowd, rng))
+                examples += hold_back(crowd, rng)
                 advance(2)
             if sum(len(part.size) for part in examples) >= FEWEST_LISTS:
                 ranker = learn_ranker(together(examples), self.seed)
-            examples.clear()
             advance(1)
             ratings = learn_ratings(crowd, self.seed)
             return learn_sources(crowd, self.seed) | nested("ranker", ranker) | nested("ratings", ratings)

@@ -18,6 +18,7 @@ from ..spectrum import singular
 from .profiles import per_row
 
 FACTORS, ITERATIONS, FIXED_PRIOR_UNTIL = 8, 14, 4
+MOST_CELLS = 20_000_000  # of everyone's covariances together
 NOISE, PRIOR = 0.7, 0.2  # variances, as shares of that of all ratings
 ENOUGH = 0.1  # of what people know must be graded, for grades to be the better guide
 
@@ -29,7 +30,8 @@ def learn_ratings(crowd: Facts, seed: int) -> Arrays:
         return {}
 
     # Sparse data cannot support many factors, and they would be most of the time.
-    factors = int(np.clip(grades.nnz / (np.count_nonzero(crowd.sizes) + np.count_nonzero(crowd.holders)), 2, FACTORS))
+    nodes = np.count_nonzero(crowd.sizes) + np.count_nonzero(crowd.holders)
+    factors = int(np.clip(min(grades.nnz / nodes, (MOST_CELLS / nodes) ** 0.5 - 1), 2, FACTORS))
     axes = singular(pattern, 4 * FACTORS, seed)[2][:, : FACTORS + 1]
     axes = axes / _sizes(pattern @ axes)
     by_holders = (crowd.known.T @ (pattern @ axes)) / crowd.holders.clip(1)[:, None] ** 0.5

@@ -162,7 +162,7 @@ class LocalServer:
     def _launch(self, repair: bool) -> None:
         self.require_room()
         memory = psutil.virtual_memory().total >> 20
-        heap, page_cache = _heap(min(max(memory // 6, 512), 2048)), min(max(memory // 8, 128), 3072)
+        heap, page_cache = _heap(min(max(memory // 6, 512), 2048)), min(max(memory // 8, 128), 2048)
         command = java.command(self.folder, "server", f"-Xmx{heap}m", *JAVA_OPTIONS)
         log.info("Starting the local Neo4j %s. It keeps running until `signrec db stop`.", VERSION)
         ports = {name: _free_port(port, USUAL_PORTS[name]) for name, port in self._ports().items()}
