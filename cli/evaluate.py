@@ -61,10 +61,10 @@ def evaluate(
     from signrec.algorithms.evaluation.figures import verdict
 
     protocol = {"split": split, "test": test, "given": given, "top": top, "save_splits": save_splits}
-    protocol = {name: value for name, value in {**protocol, "scheduler": scheduler}.items() if value is not None}
-    if paper and (fixed := [*protocol, *(["model"] if models else [])]):
+    protocol = {name: value for name, value in protocol.items() if value is not None}
+    if paper and (fixed := [*protocol, *["model"] * bool(models), *["scheduler"] * bool(scheduler)]):
         raise typer.BadParameter(
-            f"the paper decides this, so leave out --{fixed[0].replace('_', '-')}.", param_hint="--paper"
+            f"the paper's experiments are fixed, so leave out --{fixed[0].replace('_', '-')}.", param_hint="--paper"
         )
     if report and not report.parent.is_dir():
         raise typer.BadParameter(f"there is no folder {report.parent}.", param_hint="--report")
@@ -78,7 +78,7 @@ def evaluate(
         names = [model if ":" in model else model.lower() for model in models or default_names(graph)]
         chosen = _by_model(settings, [*names, "popular", "item-mean"])
         made = {model: evaluation.load_model(model, values) for model, values in chosen.items()}
-        table = evaluation.evaluate(graph, made, repeats=repeats or 1, seed=seed, **protocol)  # type: ignore[arg-type]
+        table = evaluation.evaluate(graph, made, repeats=repeats or 1, seed=seed, scheduler=scheduler, **protocol)  # type: ignore[arg-type]
         show(_readable(table) if form is Format.table else table, form)
         say(verdict(table))
         figures = evaluation.comparison_figures(table, verdict(table))

@@ -160,4 +160,4 @@ def load_graph(
             say(f"Stored all {follow}." if stored != 1 else "Stored the 1 choice that follows from ratings.")
         else:
             which = f": each user's pairs among their {report.derived_items:,} most-rated items" if stored else ""
-            say(f"Stored {stored:,} of the {follow}{which}. Models use all of them.")
+            say(f"Stored {stored:,} of the {follow}{which}. No result depends on this.")

@@ -162,7 +162,8 @@ def _times(column: "pd.Series[Any]") -> "pd.Series[Any]":
 
     numbers = _numbers(column)
     milliseconds = numbers.where(numbers.abs() >= MILLISECONDS_FROM, numbers * 1000).reset_index(drop=True)
-    text = column.reset_index(drop=True)[milliseconds.isna() & column.notna().to_numpy()].astype(str)
+    texts = column.reset_index(drop=True)[milliseconds.isna() & column.notna().to_numpy()].astype(str)
+    text = distinct = texts.drop_duplicates()
     times = parse(text, r"\d{4}.*", "ISO8601")
     if len(text := text[times.isna()]):
         clock = r"(?:[ ,T]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?: ?(?:Z|UTC|GMT|[-+]\d\d:?\d\d))?)?"
@@ -182,7 +183,7 @@ def _times(column: "pd.Series[Any]") -> "pd.Series[Any]":
         if differ.any() and day_first.isna().equals(month_first.isna()):
             raise _TwoReadings(differ.idxmax())
         times = times.fillna(max(day_first, month_first, key=lambda reading: reading.count()))
-    return from_milliseconds(milliseconds.fillna(times).set_axis(column.index))
+    return from_milliseconds(milliseconds.fillna(texts.map(times.set_axis(distinct))).set_axis(column.index))
 
 
 def _with_centuries(text: "pd.Series[str]", month: str) -> "pd.Series[str]":

@@ -21,7 +21,7 @@ class Profiles:
         self.facts, self._crowd = facts, crowd
         self.known, self.likes = facts.known, facts.likes
         if facts.sizes.max(initial=0) > MOST_ITEMS:
-            self.known = capped(scaled(facts.known, columns=facts.crowd.holders + 1), MOST_ITEMS).sign()
+            self.known = capped(scaled(facts.known, columns=facts.crowd.holders + 1.0), MOST_ITEMS).sign()
             self.likes = single(facts.likes.multiply(self.known))
         self.interest = single(KNOWN * self.known + (1 - KNOWN) * self.likes)
 

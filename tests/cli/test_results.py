@@ -7,7 +7,9 @@ import json
 import pandas as pd
 import pytest
 
-from signrec.algorithms import SibRank
+from signrec.algorithms import SibRank, saved_model
+
+from support import graph
 
 JSON = "--format", "json"
 
@@ -45,6 +47,16 @@ def test_recommend_and_neighbours_print_the_models_rows_in_every_format(signrec,
         assert list(csv.DictReader(io.StringIO(signrec(*command, "--format", "csv").out))) == texts
         table = [line.split()[:2] for line in signrec(*command).out.splitlines()]
         assert table == [["rank", shown], *([row["rank"], row[shown]] for row in texts)]
+
+
+def test_a_user_asked_for_as_a_number_or_as_text_gets_one_list(signrec, store):
+    store.load("default", graph(ratings="10,x,5 10,y,1 010,z,5 2,x,5 2,z,4 2,w,5"))
+    signrec("run")
+    listed, saved = json.loads(signrec("recommend", 10, *JSON).out), saved_model(store, "default")
+    assert {row["item"] for row in listed} == {"w", "z"}
+    for user in (10, 10.0, "10"):
+        for rows in (store.recommendations("default", user), saved.recommend([user])):
+            assert list(rows["item"]) == [row["item"] for row in listed]
 
 
 def test_an_empty_list_is_explained_and_is_still_valid_json(signrec, ran):
