@@ -3,14 +3,10 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from signrec.graph import InputError, SignrecError
 from signrec.graph.progress import log
-
-S = TypeVar("S")
-T = TypeVar("T")
-R = TypeVar("R")
 
 CONNECT_SECONDS = 10
 
@@ -20,7 +16,7 @@ class Workers:
 
     fewest_parts = 1  # into which a job should be cut
 
-    def map(self, function: Callable[[S, T], R], shared: S, parts: Sequence[T]) -> Iterator[R]:
+    def map[S, T, R](self, function: Callable[[S, T], R], shared: S, parts: Sequence[T]) -> Iterator[R]:
         """`function(shared, part)` for each part, in order."""
         return (function(shared, part) for part in parts)
 
@@ -32,7 +28,7 @@ class Cluster(Workers):
             log.info("The cluster has no worker yet. The work waits for one.")
         self.fewest_parts = 8 * max(threads, 1)
 
-    def map(self, function: Callable[[S, T], R], shared: S, parts: Sequence[T]) -> Iterator[R]:
+    def map[S, T, R](self, function: Callable[[S, T], R], shared: S, parts: Sequence[T]) -> Iterator[R]:
         from distributed import KilledWorker
 
         # As the result of a task, `shared` goes to each worker once. Unlike scattered data, it outlives any of them.
@@ -67,5 +63,5 @@ def workers(scheduler: str | None) -> Iterator[Workers]:
         yield Cluster(client)
 
 
-def _same(value: T) -> T:
+def _same[T](value: T) -> T:
     return value

@@ -23,7 +23,7 @@ class Facts:
     Without a crowd, the graph is its own.
     """
 
-    def __init__(self, graph: SignedGraph, crowd: "Facts | None" = None) -> None:
+    def __init__(self, graph: SignedGraph, crowd: Facts | None = None) -> None:
         self.user_ids, self._crowd = graph.user_ids, crowd
         self.middle: float = crowd.middle if crowd else midpoint(graph)
         #: Where each user is in the crowd, or -1
@@ -41,7 +41,7 @@ class Facts:
             self.graph = replace(graph, items=crowd.graph.items, edges=edges)
 
     @property
-    def crowd(self) -> "Facts":
+    def crowd(self) -> Facts:
         return self._crowd or self
 
     @cached_property

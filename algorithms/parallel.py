@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 from itertools import pairwise
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -20,9 +20,6 @@ Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]
 
-F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T")
-R = TypeVar("R")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # the cores that this process may use, unless that variable is set
 PARALLEL_FROM = 20_000  # operations on a row; for fewer, threads cost more than they save
@@ -34,7 +31,7 @@ _OPTIONS = {
 }
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function on first use, and keep the machine code on disk.
 
     Sums may be reordered so that they vectorise; NaN and infinity keep their meaning. The cache notices
@@ -43,12 +40,12 @@ def kernel(function: F) -> F:
     return cast(F, numba.njit(function, **_OPTIONS))
 
 
-def bare_kernel(function: F) -> F:
+def bare_kernel[F: Callable[..., Any]](function: F) -> F:
     """A kernel that makes no array, and so need not count references to them at every call that it makes."""
     return cast(F, numba.njit(function, _nrt=False, forceinline=True, **_OPTIONS))
 
 
-def spread(function: Callable[[T], R], parts: Iterable[T]) -> Iterator[R]:
+def spread[T, R](function: Callable[[T], R], parts: Iterable[T]) -> Iterator[R]:
     """`map`, on threads."""
     if THREADS == 1 or len(parts := list(parts)) == 1:
         yield from map(function, parts)

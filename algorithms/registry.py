@@ -35,7 +35,7 @@ def make_model(name: str | None = None, settings: Mapping[str, Any] | None = Non
         kind = next(iter(get_args(hints[key])), hints[key])
         try:
             values[key] = value if not isinstance(value, str) else FLAGS[value.lower()] if kind is bool else kind(value)
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise InputError(f"{key} must be {_WORDS[kind]}, not {value!r}.") from None
     return MODELS[name](**values)
 

@@ -62,7 +62,7 @@ def read(path: Path) -> Saved:
         return Saved(about["model"], about["settings"], SignedGraph(users, items, edges), within("learned", arrays))
     except InputError:
         raise
-    except (zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError):
+    except zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError:
         raise DamagedModel(f"{path} is not a saved model, or it is damaged.") from None
 
 

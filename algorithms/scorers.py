@@ -76,7 +76,7 @@ class Factors:
     neutral: float = 0.0  # the score of an unknown item
 
     @classmethod
-    def same_for_all(cls, users: int, scores: Floats, neutral: float = 0.0) -> "Factors":
+    def same_for_all(cls, users: int, scores: Floats, neutral: float = 0.0) -> Factors:
         return cls(np.zeros((users, 0), np.float32), np.zeros((len(scores), 0), np.float32), scores, neutral)
 
     def best(self, users: Ints, request: Request) -> Lists:

@@ -6,6 +6,7 @@ from pathlib import Path
 import neo4j
 import numpy as np
 import pandas as pd
+from accuracy import NAMES, own_split
 
 from signrec.algorithms import run
 from signrec.algorithms.evaluation.metrics import catalogue_metrics
@@ -13,7 +14,6 @@ from signrec.algorithms.evidence import midpoint
 from signrec.graph import Store
 from signrec.graph.cookbook import QUERIES
 
-from accuracy import NAMES, own_split
 from timing import own_server, timed
 
 USUAL = """
@@ -56,9 +56,8 @@ def side_by_side(session, graph, wanted, **parameters):
             f"95th percentile {1000 * slow:.2f} ms, NDCG@20 {ndcg.mean():.4f} (standard error {ndcg.sem():.4f}), "
             f"{len(users) - lists['user'].nunique():,} empty lists"
         )
-    print(
-        f"Ratio: {np.median(usual[0]) / np.median(ours[0]):.1f} of medians, {usual[0].sum() / ours[0].sum():.1f} of means"
-    )
+    medians, means = (average(usual[0]) / average(ours[0]) for average in (np.median, np.mean))
+    print(f"Ratio: {medians:.1f} of medians, {means:.1f} of means")
 
 
 if __name__ == "__main__":

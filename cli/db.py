@@ -112,7 +112,7 @@ def restore(
     say(f"Restored the local Neo4j from {file}.")
 
 
-def _local() -> "LocalServer":
+def _local() -> LocalServer:
     from signrec.graph import InputError, LocalServer
 
     server, chosen = LocalServer(), os.environ.get("NEO4J_URI")

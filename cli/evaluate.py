@@ -99,19 +99,19 @@ def _by_model(settings: list[str] | None, models: list[str]) -> dict[str, dict[s
     return chosen
 
 
-def _readable(table: "pd.DataFrame") -> "pd.DataFrame":
+def _readable(table: pd.DataFrame) -> pd.DataFrame:
     """Each deviation beside its mean."""
     from signrec.algorithms.evaluation.figures import with_deviation
 
     shown = table[[name for name in table.columns if not name.endswith(" sd")]].copy()
     for name in shown.columns[1:-2]:
-        shown[name] = list(map(with_deviation, table[name], table.get(f"{name} sd", [None] * len(table))))
+        shown[name] = list(map(with_deviation, table[name], table.get(f"{name} sd", [None] * len(table)), strict=True))
     shown["seconds"] = table["seconds"].map("{:.1f}".format)
     shown["p"] = table["p"].map(lambda p: "<0.001" if p < 0.001 else f"{p:.3f}", na_action="ignore")
     return shown.rename(columns={"p": "p vs next"})
 
 
-def _show_figures(figures: "list[Figure]", form: Format) -> None:
+def _show_figures(figures: list[Figure], form: Format) -> None:
     import pandas as pd
 
     if form is not Format.table:

@@ -114,7 +114,7 @@ def _load(
     context: typer.Context,
     source: str | None,
     dataset: str,
-    graph: "SignedGraph",
+    graph: SignedGraph,
     budget: str | None,
     share: bool,
     replace: Sequence[str] = (),
@@ -129,9 +129,9 @@ def _load(
 
 
 def load_graph(
-    store: "Store",
+    store: Store,
     dataset: str,
-    graph: "SignedGraph",
+    graph: SignedGraph,
     budget: str | None,
     share: bool,
     command: str,

@@ -40,7 +40,7 @@ def assignments(settings: list[str] | None, option: str = "--set") -> dict[str, 
 
 
 @contextmanager
-def opened(dataset: str | None) -> Iterator[tuple["Store", str]]:
+def opened(dataset: str | None) -> Iterator[tuple[Store, str]]:
     from signrec.graph import Store
 
     with Store.connect() as store:

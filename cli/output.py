@@ -26,7 +26,7 @@ def say(message: str) -> None:
     print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr, flush=True)
 
 
-def show(rows: "pd.DataFrame", form: Format | None, output: Path | None = None) -> None:
+def show(rows: pd.DataFrame, form: Format | None, output: Path | None = None) -> None:
     from signrec.graph import InputError
     from signrec.graph.csv_text import with_iso_times, write_csv
     from signrec.graph.progress import counted
@@ -52,7 +52,7 @@ def show(rows: "pd.DataFrame", form: Format | None, output: Path | None = None) 
     say(f"Wrote {counted(len(rows), 'row')} to {output}.")
 
 
-def _table(rows: "pd.DataFrame", file: TextIO) -> None:
+def _table(rows: pd.DataFrame, file: TextIO) -> None:
     """Aligned columns that are never wrapped or cut. Empty columns are left out."""
     from rich.cells import cell_len
 
@@ -70,14 +70,14 @@ def _table(rows: "pd.DataFrame", file: TextIO) -> None:
     file.writelines("  ".join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
 
 
-def _json(rows: "pd.DataFrame", file: TextIO) -> None:
+def _json(rows: pd.DataFrame, file: TextIO) -> None:
     file.write("[" + ",".join(f"\n  {record}" for record in _objects(rows, file)) + "\n]\n")
 
 
-def _json_lines(rows: "pd.DataFrame", file: TextIO) -> None:
+def _json_lines(rows: pd.DataFrame, file: TextIO) -> None:
     file.writelines(f"{record}\n" for record in _objects(rows, file))
 
 
-def _objects(rows: "pd.DataFrame", file: TextIO) -> Iterator[str]:
+def _objects(rows: pd.DataFrame, file: TextIO) -> Iterator[str]:
     records = rows.astype(object).where(rows.notna(), None).to_dict("records")
     return map(json.JSONEncoder(ensure_ascii=file.isatty(), default=str).encode, records)

@@ -45,7 +45,7 @@ def run(
     tell(report, start, include_known)
 
 
-def tell(report: "RunReport", start: float, include_known: bool = False) -> None:
+def tell(report: RunReport, start: float, include_known: bool = False) -> None:
     from signrec.graph.progress import counted
 
     seconds = time.perf_counter() - start

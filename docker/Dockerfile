@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f docker/Dockerfile -t signrec .
-FROM python:3.13-slim-trixie
+FROM python:3.14-slim-trixie
 
 # implicit's wheel uses the system's OpenMP.
 RUN apt-get update \

@@ -131,7 +131,7 @@ def _require_value(kind: str, table: pd.DataFrame | None, *names: str) -> None:
 
 
 def _index(ids: list[str]) -> "pd.Index[str]":
-    index: pd.Index[str] = pd.Index(ids, dtype=str)
+    index: "pd.Index[str]" = pd.Index(ids, dtype=str)
     return index
 
 

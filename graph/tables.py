@@ -141,7 +141,7 @@ def _id(value: object) -> str | None:
 def _numbers(column: "pd.Series[Any]") -> "pd.Series[float]":
     try:
         numbers = column.astype(float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float)
     return numbers.where(np.isfinite(numbers))
 

@@ -44,4 +44,4 @@ def respell(column: Sequence[str]) -> list[str]:
             return cell.replace(".", "").replace(",", ".")
         return cell.replace(",", "") if marks == {"."} else cell
 
-    return list(map(plain, cells, fitting))
+    return list(map(plain, cells, fitting, strict=True))

@@ -34,7 +34,7 @@ def parquet_rows(source: Source, kind: str, columns: Sequence[str] | None) -> Ro
     return Rows(source.name, "row", layout, _chunks(source, layout, size), typed=True)
 
 
-def _chunks(source: Source, layout: Layout, size: int) -> Generator[pd.DataFrame, None, None]:
+def _chunks(source: Source, layout: Layout, size: int) -> Generator[pd.DataFrame]:
     start = 1
     with _batches(source, BATCH_ROWS) as batches, progress(f"Reading {Path(source.name).name}", size) as advance:
         for batch in batches:
@@ -54,7 +54,7 @@ def _batches(source: Source, rows: int) -> Iterator[RecordBatchReader]:
             raise InputError(f"Cannot read {source.name}: the Parquet file is cut short, or encrypted.")
         try:
             yield read_parquet(stream, batch_size=rows)
-        except (SignrecError, KeyboardInterrupt, GeneratorExit, SystemExit):
+        except SignrecError, KeyboardInterrupt, GeneratorExit, SystemExit:
             raise
         except BaseException as error:  # arro3 has no error class, and its panics are no Exception
             raise InputError(f"Cannot read {source.name} as Parquet: {error!s:.200}.") from error

@@ -26,7 +26,7 @@ class Rows:
     name: str
     unit: str  # what the numbers count: "line" or "row"
     layout: Layout
-    chunks: Generator[pd.DataFrame, None, None]
+    chunks: Generator[pd.DataFrame]
     typed: bool = False  # whether the format has types, so that "12" is meant as text
 
     def where(self, number: int) -> str:
@@ -41,7 +41,7 @@ class Rows:
         return table[~unusable]
 
 
-def in_chunks(rows: Iterable[Numbered], layout: Layout) -> Generator[pd.DataFrame, None, None]:
+def in_chunks(rows: Iterable[Numbered], layout: Layout) -> Generator[pd.DataFrame]:
     """Gather rows of the full width into tables of the columns that are used. There is always at least one."""
     rows, size, full = iter(rows), max(1, CHUNK_CELLS // layout.width), True
     while full:

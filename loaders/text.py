@@ -45,7 +45,7 @@ def decoded(source: Source, encoding: str) -> Iterator[io.TextIOWrapper]:
             yield text
 
 
-def lines(source: Source, encoding: str) -> Generator[str, None, None]:
+def lines(source: Source, encoding: str) -> Generator[str]:
     number, not_text = 0, NOT_TEXT.format(encoding)
     with decoded(source, encoding) as text:
         try:

@@ -55,7 +55,7 @@ def docker_answers():
     try:
         with closing(DockerClient().client) as engine:
             return engine.info()["OSType"] == "linux"  # an engine for Windows containers cannot run the image
-    except (DockerException, OSError):
+    except DockerException, OSError:
         return False
 
 

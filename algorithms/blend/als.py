@@ -34,7 +34,7 @@ def learn_als(crowd: Profiles, seed: int) -> Arrays:
     columns = fullest(crowd, MOST_ITEMS, MOST_PEOPLE)
     rows, items = crowd.columns[:, columns], columns[columns < crowd.interest.shape[1]]
     # The sparser the data, the more each entry must weigh against the empty cells. Busy users and items weigh less.
-    density = crowd.facts.holders[items].sum() / max(np.count_nonzero(crowd.facts.sizes) * len(items), 1)
+    density = crowd.facts.holders[items].sum() / (np.count_nonzero(crowd.facts.sizes) * len(items) or 1)
     weights = rows.sum(axis=0).clip(1) ** -0.2
     weights *= np.clip(0.9 / max(density, 1e-9) ** 0.5, 8, 100) * rows.sum() / (_extra(rows, weights).sum() or 1)
     confidence = sp.csr_array(_extra(rows, weights) + rows.sign())

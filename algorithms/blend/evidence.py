@@ -84,7 +84,7 @@ class Evidence:
         followed = crowd.followed.nearest(profiles.followers[users], 150, own)
         yield Kind("followed alike", Votes(followed, crowd.interest), 0, 0.02)
 
-    def describe(self, users: Ints, more: More | None = None) -> "Candidates":
+    def describe(self, users: Ints, more: More | None = None) -> Candidates:
         """Describe each user's usual candidates, and the cells that `more` gives.
 
         A user's best is taken among the usual ones, so an item's description does not depend on what else is asked.

@@ -17,7 +17,7 @@ MOST_HOLDERS = 2500  # of one item or tie, through whom a walk goes on; this kee
 class Profiles:
     """Rows are the users of `facts`. Columns are the crowd's items, or the crowd's people."""
 
-    def __init__(self, facts: Facts, crowd: "Profiles | None" = None) -> None:
+    def __init__(self, facts: Facts, crowd: Profiles | None = None) -> None:
         self.facts, self._crowd = facts, crowd
         self.known, self.likes = facts.known, facts.likes
         if facts.sizes.max(initial=0) > MOST_ITEMS:
@@ -38,7 +38,7 @@ class Profiles:
         self.ties = self.trusted.maximum(self.followers)
 
     @property
-    def crowd(self) -> "Profiles":
+    def crowd(self) -> Profiles:
         return self._crowd or self
 
     @cached_property

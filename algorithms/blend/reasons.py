@@ -32,4 +32,4 @@ def reasons(profiles: Profiles, held: Holdings, users: Ints, items: Ints) -> lis
         return f"{counted(followers, 'person who trusts', 'people who trust')} you liked it" if followers else overall
 
     columns = before.tolist(), trusted.tolist(), winners, losers, counts.tolist(), followers.tolist()
-    return list(map(words, *columns, liked_by(crowd, items)))
+    return list(map(words, *columns, liked_by(crowd, items), strict=True))

@@ -16,7 +16,7 @@ class Figure:
     points: pd.DataFrame  # panel, series, x, mean, sd
 
     @classmethod
-    def of(cls, title: str, note: str, x: str, points: Iterable[Point]) -> "Figure":
+    def of(cls, title: str, note: str, x: str, points: Iterable[Point]) -> Figure:
         """Points that differ only in their value are repeats."""
         rows = pd.DataFrame(points, columns=["panel", "series", "x", "value"])
         repeats = rows.groupby(["panel", "series", "x"], sort=False)["value"]
@@ -25,7 +25,7 @@ class Figure:
     def table(self, deviations: bool = True) -> pd.DataFrame:
         """The points as text: a column for each x, or where that is absent, for each panel."""
         sd = self.points["sd"] if deviations else [None] * len(self.points)
-        points = self.points.assign(text=list(map(with_deviation, self.points["mean"], sd)))
+        points = self.points.assign(text=list(map(with_deviation, self.points["mean"], sd, strict=True)))
         rows, across = (["panel", "series"], "x") if self.x else (["series"], "panel")
         table = points.pivot_table("text", rows, across, "first", "", sort=False)
         return table.set_axis(list(map(str, table.columns)), axis="columns").rename_axis([None] * len(rows))

@@ -30,7 +30,7 @@ class Learned(NamedTuple):
             users = users + sp.csr_array((values, (source, target)), shape=(len(users),) * 2) @ users
         return Factors(users, self.items, self.bias[:-1], float(self.bias[-1]))
 
-    def folded(self, facts: Facts, rate: float, regularisation: float) -> "Learned":
+    def folded(self, facts: Facts, rate: float, regularisation: float) -> Learned:
         """The same for the users of `facts`. Those who have changed are trained anew, with the items held still."""
         if facts is facts.crowd:
             return self

@@ -60,7 +60,7 @@ def _hold_back(graph: SignedGraph, rng: np.random.Generator) -> tuple[SignedGrap
     ratings, choices = graph.edges["ratings"], graph.edges["choices"]
     out, chosen = rng.random(len(ratings)) < HELD_BACK, rng.random(len(choices)) < HELD_BACK
     liked = ratings[out & relevant(ratings)]
-    if max(len(liked), chosen.sum()) < ENOUGH:
+    if max(len(liked), int(chosen.sum())) < ENOUGH:
         return None
     if len(liked) < chosen.sum():
         return graph.with_edges(choices=choices[~chosen]), lambda scorer: _share_ordered(scorer, choices[chosen])

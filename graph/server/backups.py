@@ -87,7 +87,7 @@ def _paused(server: LocalServer) -> Iterator[None]:
             server.stop()
         try:
             yield
-        except (SignrecError, OSError):
+        except SignrecError, OSError:
             if running:
                 with suppress(SignrecError, OSError):  # the first failure is the one to report
                     server.start()

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import neo4j
@@ -15,7 +15,6 @@ from neo4j import exceptions
 from ..errors import DatabaseError, InputError
 from ..server import Endpoint, LocalServer
 
-T = TypeVar("T")
 Transaction = neo4j.ManagedTransaction
 
 OLDEST_VERSION = (5, 26)
@@ -79,12 +78,12 @@ class Database:
         """What tells this database from others, at whatever address it answers."""
         return str(self.rows("CALL db.info() YIELD id RETURN id")[0]["id"])
 
-    def read(self, work: Callable[[Transaction], T], hear: Collection[str] = ()) -> T:
+    def read[T](self, work: Callable[[Transaction], T], hear: Collection[str] = ()) -> T:
         """Run `work` in a read transaction, and again if the connection drops. `hear` adds classes of notice."""
         with self._session(hear) as session:
             return session.execute_read(work)
 
-    def write(self, work: Callable[[Transaction], T]) -> T:
+    def write[T](self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in a write transaction. It is run again after a deadlock or if the connection drops."""
         with self._session() as session:
             return session.execute_write(work)

@@ -85,7 +85,7 @@ class Edge:
         return tx.run(query, parameters).consume().counters.relationships_created
 
 
-def named(positions: Any, keys: "pd.Index[Any]") -> "pd.Categorical":
+def named(positions: Any, keys: "pd.Index[Any]") -> pd.Categorical:
     """A column of node keys, made without copying a key for each row."""
     return pd.Categorical.from_codes(np.asarray(positions), keys)
 

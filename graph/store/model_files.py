@@ -34,7 +34,7 @@ class ModelFiles:
         try:
             with self.path(run_id).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as members:
                 return set(json.loads(members["about"].tobytes())["users"]["user"]) <= set(users.tolist())
-        except (OSError, zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError):
+        except OSError, zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError:
             return False
 
     def keep_only(self, run_ids: Iterable[str]) -> None:

@@ -81,7 +81,7 @@ def _places(ids: Iterable[str]) -> dict[str, int]:
 def _positions(ids: NDArray[Any], places: Mapping[str, int]) -> NDArray[np.int32]:
     try:
         return np.fromiter(map(places.__getitem__, ids), np.int32, len(ids))
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         raise _NotPlain from None
 
 

@@ -31,7 +31,7 @@ def parse_budget(budget: object) -> Budget:
     return int(word)
 
 
-def to_preferences(writer: Writer, graph: SignedGraph, rows: pd.DataFrame) -> "pd.Categorical":
+def to_preferences(writer: Writer, graph: SignedGraph, rows: pd.DataFrame) -> pd.Categorical:
     """Return the key of each row's Preference, having made the nodes that are missing."""
     size, ids = len(graph.items), graph.item_ids
     codes, pairs = pd.factorize(rows["first"].to_numpy(np.int64) * size + rows["second"].to_numpy(), sort=True)

@@ -9,13 +9,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import DatabaseError
 from ..progress import log
 from .database import Database, Transaction
-
-T = TypeVar("T")
 
 CLAIM_SECONDS = 10.0
 LANES = 2  # transactions in flight at once
@@ -69,7 +67,7 @@ class Writer:
         """Commit one query, which is given `$dataset`."""
         self.write(lambda tx: tx.run(query, parameters, dataset=self.dataset).consume())
 
-    def each(self, function: Callable[[T], object], batches: Iterable[T]) -> None:
+    def each[T](self, function: Callable[[T], object], batches: Iterable[T]) -> None:
         """Call a function that writes on each batch, a few at a time. After a failure or Ctrl-C, no more begin."""
         stopped = threading.Event()
 
