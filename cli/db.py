@@ -57,7 +57,7 @@ def status() -> None:
 
 @app.command()
 def browser() -> None:
-    """Open Neo4j Browser on the local server, with signrec's style and guide."""
+    """Open Neo4j Browser, with signrec's style and guide."""
     import webbrowser
 
     address = str(_local().start().browser)
@@ -68,7 +68,7 @@ def browser() -> None:
 
 @app.command()
 def guide(port: Annotated[int, typer.Option(min=0, max=65535, help="The port to serve them on.")] = 8001) -> None:
-    """Serve the style and guide to the Browser of your own server, until Ctrl-C."""
+    """Serve the style and guide for your own server. It runs until Ctrl-C."""
     from signrec.graph.browser import commands, file_server
 
     with file_server(port) as server, suppress(KeyboardInterrupt):

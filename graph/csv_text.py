@@ -42,7 +42,7 @@ def with_iso_times(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(**{str(name): _iso(times[name]) for name in times})
 
 
-def _iso(times: pd.Series[pd.Timestamp]) -> "pd.Series[str]":
+def _iso(times: "pd.Series[pd.Timestamp]") -> "pd.Series[str]":
     instants = times.to_numpy("datetime64[ms]")
     text = np.datetime_as_string(instants, "ms" if times.dt.microsecond.any() else "s", "UTC")
     return pd.Series(text, times.index, object).where(times.notna())

@@ -72,7 +72,7 @@ class Browser:
             expect(self.frames).to_have_count(count - 1, timeout=PATIENCE_MS)
         run()
         frame = self.frames.first
-        frame.get_by_test_id("frameContents").locator(".node, table, pre").first.wait_for()
+        frame.get_by_test_id("frameContents").locator(".node, table, pre, h4").first.wait_for()
         nodes, edges = ([tuple(part) for part in parts] for parts in frame.evaluate(_DRAWN))
         return Result(nodes, edges, [] if nodes else frame.locator("tbody tr").all_inner_texts())
 

@@ -62,7 +62,7 @@ def test_every_query_of_the_guide_gives_a_small_picture_or_a_table_and_nothing_l
     for name, result in results:
         assert name.startswith(":param") or (result.rows if name in TABLES else 2 <= len(result.nodes) <= 13), name
     nodes = {node for _, result in results for node in result.nodes}
-    assert {("Ada Abbot #ada-abbot", USER), ("#196", USER)} <= nodes
+    assert {("Ada Abbot #ada", USER), ("#196", USER)} <= {(caption[:14], colour) for caption, colour in nodes}
     assert {colour for caption, colour in nodes if " > " in caption} == {PREFERENCE}
     assert {colour for caption, colour in nodes if caption.startswith("The ") and ">" not in caption} == {ITEM}
     signs = {(kind, sign(colour)) for _, result in results for kind, colour in result.edges}

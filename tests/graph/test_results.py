@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 
+from signrec.algorithms import Popular
 from signrec.graph import InputError
 from signrec.graph.store import results
 
@@ -168,7 +169,7 @@ def test_a_run_replaces_a_list_that_slipped_in_before_its_commit(store, edges, m
 def test_saved_models_last_as_long_as_their_runs(store, cypher, home):
     def save(dataset, model):
         with store.run(dataset, model, {}) as run:
-            run.model_file.write_text(model)
+            Popular().fit(run.graph).save(run.model_file)
         assert store.model_file(dataset, store.last_run(dataset)["id"]) == run.model_file
         return run.model_file
 
