@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 from unittest.mock import patch
 
-from accuracy import measure, own_split
-
 from signrec.algorithms import SibRank, sibrank
+
+from accuracy import measure, own_split
 
 WALKS = {"FEW_USERS": 0, "SPARSE": -1, "MOST_DENSE": 0}
 WAYS = {"exact": {"SPARSE": sibrank.SPARSE}, "short walks": WALKS, "and 150 items each": {**WALKS, "LONGEST": 150}}

@@ -6,7 +6,6 @@ from pathlib import Path
 import neo4j
 import numpy as np
 import pandas as pd
-from accuracy import NAMES, own_split
 
 from signrec.algorithms import run
 from signrec.algorithms.evaluation.metrics import catalogue_metrics
@@ -14,6 +13,7 @@ from signrec.algorithms.evidence import midpoint
 from signrec.graph import Store
 from signrec.graph.cookbook import QUERIES
 
+from accuracy import NAMES, own_split
 from timing import own_server, timed
 
 USUAL = """

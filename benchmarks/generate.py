@@ -40,14 +40,14 @@ def picks(rng, counts, tastes, topics, weights, loyalty, keys):
         found.append(new := new[~np.isin(new, taken, assume_unique=True)])
         missing, taken = missing - np.bincount(new // size, minlength=len(counts)), np.append(taken, new)
         taken, loyalty = taken[missing[taken // size] > 0], 0.8 * loyalty  # the busiest run out of their own topic
-    return np.concatenate(found)
+    return np.concatenate([keys[:0], *found])
 
 
-def generate(users, items, ratings, trust, distrust, seed=0):
+def generate(users, items, ratings, trust=0, distrust=0, busiest=BUSIEST, seed=0):
     """Tables of ratings and of links."""
     rng = np.random.default_rng(seed)
     tastes, topics = rng.integers(TASTES, size=users), rng.integers(TASTES, size=items)
-    activity = heavy_tailed(rng, users, ratings - items, 2.5, int(BUSIEST * items))
+    activity = heavy_tailed(rng, users, ratings - items, 2.5, int(busiest * items))
     first = np.unique(rng.choice(users, items, p=activity / activity.sum()) * items + np.arange(items))  # one each
     rest = picks(rng, activity, tastes, topics, rng.lognormal(0, 1.5, items), LOYALTY, first)
     user, item = np.divmod(np.sort(np.append(first, rest) % items * users + np.append(first, rest) // items), users)[

@@ -48,7 +48,7 @@ class Tally:
 @dataclass(frozen=True)
 class LoadReport:
     tallies: dict[str, Tally]
-    derived_stored: int
+    derived_stored: int  # these three are 0 if the load had no bearing on them
     derived_total: int
     derived_items: int  # the view holds each user's pairs among this many of their items
     withdrawn: int = 0  # items that a replacing source lacks, and that stay as unavailable since they hold something
@@ -95,14 +95,17 @@ def load(writer: Writer, graph: SignedGraph, budget: Budget | None, command: str
         renew_captions(writer, titled.intersection(stored.item_ids).tolist())
     tallies |= {kind: _load_edges(writer, kind, graph, stored, kind in replaced) for kind in kinds}
 
-    whole = read_graph(writer.database, writer.dataset, ("ratings", "choices")) if len(stored.users) else graph
-    view = refresh_view(writer, whole, budget)
+    derived = 0, 0, 0
+    if {"ratings", "choices"} & {*kinds} or replaced or budget is not None:  # nothing else bears on the view
+        whole = read_graph(writer.database, writer.dataset, ("ratings", "choices")) if len(stored.users) else graph
+        view = refresh_view(writer, whole, budget)
+        derived = view.stored, view.total, view.items
     if replaced:
         removed = replacing.remove_empty_nodes(writer, item_columns)
         tallies |= {kind: replace(tallies[kind], removed=nodes) for kind, nodes in removed.items()}
     mark_loading(writer, marks, None)
     withdrawn = len(stored.item_ids.difference(graph.item_ids)) - tallies["items"].removed if "items" in replaced else 0
-    return LoadReport(tallies, view.stored, view.total, view.items, withdrawn)
+    return LoadReport(tallies, *derived, withdrawn)
 
 
 def _load_nodes(writer: Writer, label: str, nodes: pd.DataFrame, stored: pd.DataFrame, exact: list[str]) -> Tally:

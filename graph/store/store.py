@@ -9,6 +9,7 @@ import neo4j
 import pandas as pd
 
 from ..errors import InputError
+from ..repeats import KEYS
 from ..server import LocalServer
 from ..signed_graph import SignedGraph
 from ..tables import as_id
@@ -90,10 +91,10 @@ class Store:
             raise InputError(f"There are several datasets. Choose one with --dataset: {', '.join(names)}.")
         return candidates[0]
 
-    def read(self, dataset: str) -> SignedGraph:
-        """The dataset as it is now, with every edit that was made in Cypher."""
+    def read(self, dataset: str, kinds: Collection[str] = tuple(KEYS)) -> SignedGraph:
+        """The dataset as it is now, with every edit that was made in Cypher: its nodes, and these kinds of edges."""
         datasets.require_ready(self._database, dataset)
-        return read_graph(self._database, dataset)
+        return read_graph(self._database, dataset, tuple(kind for kind in KEYS if kind in kinds))
 
     def read_around(self, dataset: str, users: Iterable[object]) -> SignedGraph:
         """What these users' lists depend on, as it is now. Its items have ids alone.
