@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from signrec.graph import InputError, SignrecError
-from signrec.graph.progress import log
+from signrec.graph.progress import log, progress
 
 CONNECT_SECONDS = 10
 
@@ -37,7 +37,9 @@ class Cluster(Workers):
         waiting = [self._client.submit(function, sent, part, pure=False) for part in parts]
         try:
             while waiting:
-                yield waiting.pop(0).result()
+                with progress(f"Waiting for part {len(parts) - len(waiting) + 1} of {len(parts)}"):
+                    result = waiting.pop(0).result()
+                yield result
         except KilledWorker as error:
             raise SignrecError("Workers keep dying on the same part of the job. Give each more memory.") from error
 

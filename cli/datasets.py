@@ -9,7 +9,10 @@ from .output import Format, say, show
 
 
 def datasets(form: FormatOption = Format.table) -> None:
-    """List the datasets, with their counts and last runs."""
+    """List the datasets, with their counts and last runs.
+
+    Example: signrec datasets --format json
+    """
     from signrec.graph import Store
 
     with Store.connect() as store:

@@ -12,10 +12,14 @@ from .output import say
 if TYPE_CHECKING:
     from signrec.graph.server import LocalServer
 
-app = typer.Typer(no_args_is_help=True, help="The local Neo4j server. Other commands start it when they need it.")
+app = typer.Typer(
+    no_args_is_help=True,
+    help="The local Neo4j server. Other commands start it when they need it.",
+    epilog="Example: signrec db status",
+)
 
 
-@app.command()
+@app.command(epilog="Example: signrec db start")
 def start(
     repair: Annotated[bool, typer.Option("--repair", help="Give up the damaged end of the transaction log.")] = False,
 ) -> None:
@@ -28,7 +32,7 @@ def start(
         say("NEO4J_URI is set, so other commands use the server that it names.")
 
 
-@app.command()
+@app.command(epilog="Example: signrec db stop")
 def stop() -> None:
     """Stop the local server. Its data stays."""
     from signrec.graph import LocalServer
@@ -36,7 +40,7 @@ def stop() -> None:
     say("Stopped the local Neo4j." if LocalServer().stop() else "The local Neo4j is not running.")
 
 
-@app.command()
+@app.command(epilog="Example: signrec db status")
 def status() -> None:
     """Say whether the server runs, and where."""
     from signrec.graph import LocalServer, Store
@@ -55,7 +59,7 @@ def status() -> None:
     print(f"Data:    {server.folder}")
 
 
-@app.command()
+@app.command(epilog="Example: signrec db browser")
 def browser() -> None:
     """Open Neo4j Browser, with signrec's style and guide."""
     import webbrowser
@@ -66,7 +70,7 @@ def browser() -> None:
     webbrowser.open(address)
 
 
-@app.command()
+@app.command(epilog="Example: signrec db guide --port 8001")
 def guide(port: Annotated[int, typer.Option(min=0, max=65535, help="The port to serve them on.")] = 8001) -> None:
     """Serve the style and guide for your own server. It runs until Ctrl-C."""
     from signrec.graph.browser import commands, file_server

@@ -11,7 +11,10 @@ USER = "ada-abbot"
 
 
 def demo(share_labels: ShareLabels = False) -> None:
-    """Do the whole job on a generated sample. It starts Neo4j, loads, runs, and prints a list."""
+    """Do the whole job on a generated sample. It starts Neo4j, loads, runs, and prints a list.
+
+    Example: signrec demo
+    """
     from signrec.algorithms import run
     from signrec.graph import Store
     from signrec.loaders import sample

@@ -13,12 +13,17 @@ from .output import say
 if TYPE_CHECKING:
     from signrec.graph import SignedGraph, Store
 
-app = typer.Typer(no_args_is_help=True, help="Add a published data set, or a table of your own.")
+app = typer.Typer(
+    no_args_is_help=True,
+    help="Add a published data set, or a table of your own.",
+    epilog="Example: signrec load ratings ratings.csv",
+)
 
 Preferences = Annotated[
     str | None,
     typer.Option(
-        help="How many choices derived from ratings to store. No result depends on it. Default: as before, or 1000000.",
+        help="How many of the choices that follow from ratings to store, for Cypher and Browser. No model needs them, "
+        "and none loads fastest. Default: the dataset's last, at first 1000000.",
         metavar="all|none|EDGES",
     ),
 ]
@@ -160,4 +165,4 @@ def load_graph(
             say(f"Stored all {follow}." if stored != 1 else "Stored the 1 choice that follows from ratings.")
         else:
             which = f": each user's pairs among their {report.derived_items:,} most-rated items" if stored else ""
-            say(f"Stored {stored:,} of the {follow}{which}. No result depends on this.")
+            say(f"Stored {stored:,} of the {follow}{which}. They are only for Cypher to read: see --preferences.")

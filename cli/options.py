@@ -29,7 +29,9 @@ Columns = Annotated[
 Encoding = Annotated[str | None, typer.Option(help="The text's encoding, such as cp1252 or utf-16.", metavar="NAME")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook that has several.", metavar="NAME")]
 Scheduler = Annotated[str | None, typer.Option(help="Spread the work over this Dask cluster.", metavar="ADDRESS")]
-ShareLabels = Annotated[bool, typer.Option("--share-labels", help="Go ahead in a database that uses our labels.")]
+ShareLabels = Annotated[
+    bool, typer.Option("--share-labels", help="Go ahead though other nodes have labels such as User or Item.")
+]
 
 
 def assignments(settings: list[str] | None, option: str = "--set") -> dict[str, str]:

@@ -53,4 +53,4 @@ def tell(report: RunReport, start: float, include_known: bool = False) -> None:
     say(f"Ran {report.model.name} in {seconds:.1f} s: {written} for {counted(report.users, 'user')}.")
     short = f"{counted(report.short_lists, 'list is', 'lists are')} shorter than {report.top}, because items ran out."
     hint = "" if include_known else " To list items that the user has rated or compared too, add --include-known."
-    say(short + hint if report.short_lists else "No list is short.")
+    say(short + hint if report.short_lists else f"No list is shorter than {report.top}.")

@@ -46,7 +46,7 @@ class Blend(Model):
             crowd.liked.nnz >= FEWEST_LIKES
         )
         rng, examples, ranker = np.random.default_rng(self.seed), list[Examples](), {}
-        with progress("Weighing the evidence", 2 * rounds + 2) as advance, blas_threads(1):
+        with progress("Weighing the evidence", 2 * rounds + 3) as advance, blas_threads(1):
             for _ in range(rounds):
                 examples += hold_back(crowd, rng)
                 advance(2)
@@ -54,7 +54,9 @@ class Blend(Model):
                 ranker = learn_ranker(together(examples), self.seed)
             advance(1)
             ratings = learn_ratings(crowd, self.seed)
-            return learn_sources(crowd, self.seed) | nested("ranker", ranker) | nested("ratings", ratings)
+            sources = learn_sources(crowd, self.seed)
+            advance(2)
+            return sources | nested("ranker", ranker) | nested("ratings", ratings)
 
     def _prepare(self, crowd: Facts, learned: Arrays) -> Callable[[Facts], Service]:
         prepared, held = Crowd(crowd, learned), cache(partial(holdings, crowd))

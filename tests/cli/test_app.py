@@ -23,6 +23,7 @@ def test_every_help_page_is_whole_at_80_columns(signrec, monkeypatch, path):
     assert usage.startswith(" ".join(["Usage: signrec", *path]))
     assert not page.lstrip().startswith("Options:")
     assert "<bool>" not in page
+    assert "Example" in page or "Start with" in page
     assert "...\n" not in page
 
 

@@ -24,7 +24,7 @@ def test_a_load_says_what_it_read_stored_and_set_aside(signrec, store, write):
         "Loaded into default: 1 user, 3 items, 3 ratings.",
         "Set aside: repeated ratings (1).",
         "Stored 1 of the 3 choices that follow from ratings: each user's pairs among their 2 most-rated items. "
-        "No result depends on this.",
+        "They are only for Cypher to read: see --preferences.",
     ]
 
 

@@ -31,7 +31,7 @@ def test_run_says_what_it_wrote_and_how_many_lists_are_short(signrec, ran):
     assert "--include-known" in ran.err
     err = signrec("run", "--top", "4", "--include-known").err
     assert "12 recommendations" in err
-    assert "No list is short." in err
+    assert "No list is shorter than 4." in err
 
 
 def test_recommend_and_neighbours_print_the_models_rows_in_every_format(signrec, model):
