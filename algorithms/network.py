@@ -61,9 +61,9 @@ def preference_network(graph: SignedGraph, longest: int | None = None) -> Networ
     )
 
 
-def longest_within(sizes: Ints, pairs: float) -> int:
-    """The most items that each user can keep, for everyone's pairs of items to be no more than `pairs`."""
-    longer = len(sizes) - np.bincount(sizes, minlength=1).cumsum()[:-1]  # how many users have more than n items
+def longest_within(sizes: Ints, pairs: float, times: Ints | None = None) -> int:
+    """The most items that each user can keep, for everyone's pairs, each counted `times`, to be within `pairs`."""
+    longer = np.bincount(sizes, times, minlength=1)[:0:-1].cumsum()[::-1]  # how many users have more than n items
     return int(np.searchsorted((longer * np.arange(len(longer))).cumsum(), pairs, "right"))
 
 

@@ -50,7 +50,7 @@ def run(
     ):
         model.fit(target.graph).save(target.model_file)
         if model.approximation:
-            log.info("The data is too large for exact %s, so %s.", model.name, model.approximation)
+            log.info("The data is too large for exact %s: %s.", model.name, model.approximation)
             target.facts["approximation"] = model.approximation
         target.write_overall(model.overall(top))
         everyone = target.graph.user_ids if users is None else as_ids(users)

@@ -31,6 +31,7 @@ FEW_USERS = 7000  # are always solved densely
 MOST_DENSE, MOST_CORE = 20_000, 14_000  # users, in a dense solve or in a sparse one's core: 3.2 GB
 SPARSE = 5e7  # steps from one user to another, up to which they are held as a matrix
 FEW_USERS_PAIRS, MANY_USERS_PAIRS = 1e9, 2e8  # of items, over all users. Past MOST_DENSE users they are listed
+VOTES, VOTES_EACH = 2.5e8, 2000  # pairs that everyone's n-th neighbours may vote on: in all, or else for each user
 
 
 @dataclass(eq=False)
@@ -44,25 +45,28 @@ class Neighbourhood(Model):
     def similarity(self, network: Network) -> Similarity: ...
 
     def _learn(self, crowd: Facts) -> Arrays:
-        budget = FEW_USERS_PAIRS if np.count_nonzero(crowd.sizes > 1) <= MOST_DENSE else MANY_USERS_PAIRS
-        longest = longest_within(crowd.sizes, budget)
-        longest = min(max(longest, 2), LONGEST) if longest < crowd.sizes.max(initial=0) else LONGEST
+        users, k = np.count_nonzero(crowd.sizes > 1), self.neighbourhood
+        longest = _cut(crowd.sizes, FEW_USERS_PAIRS if users <= MOST_DENSE else MANY_USERS_PAIRS)
         with progress("Comparing users"):
             similarity = self.similarity(preference_network(crowd.graph, longest))
-        method = {"longest": np.array(longest), "walked": np.array(isinstance(similarity, WalkedSRank))}
-        return search(similarity, self.neighbourhood) | method
+        found = search(similarity, k)
+        asked = np.bincount(found["neighbour"], minlength=len(crowd.sizes))
+        voting = min(longest, _cut(crowd.sizes, k * max(VOTES, VOTES_EACH * users), asked))
+        method = {"longest": longest, "voting": voting, "walked": isinstance(similarity, WalkedSRank)}
+        return found | {name: np.array(value) for name, value in method.items()}
 
     @property
     def approximation(self) -> str | None:
-        longest, parts = int(self._learned["longest"]), []
-        if busy := int((self._facts.crowd.sizes > longest).sum()):
-            parts.append(f"only the {longest:,} best-known items count of the {counted(busy, 'user')} with more")
-        if self._learned["walked"]:
-            parts.append("SRank is estimated by short walks")
-        return ", and ".join(parts) or None
+        learned, sizes = self._learned, self._facts.crowd.sizes
+        departures = {
+            f"users are compared by their {learned['longest']:,} best-known items": sizes > learned["longest"],
+            f"neighbours vote on their {learned['voting']:,} best-known items": sizes > learned["voting"],
+            "SRank is estimated by short walks": learned["walked"],
+        }
+        return "; ".join(text for text, made in departures.items() if made.any()) or None
 
     def _prepare(self, crowd: Facts, learned: Arrays) -> Callable[[Facts], Service]:
-        return partial(self._serve, preference_network(crowd.graph, int(learned["longest"])), learned)
+        return partial(self._serve, preference_network(crowd.graph, int(learned["voting"])), learned)
 
     def _serve(self, network: Network, found: Arrays, facts: Facts) -> Service:
         votes, items = nearest(facts, found, self.similarity, self.neighbourhood), len(facts.graph.items)
@@ -78,7 +82,8 @@ class Neighbourhood(Model):
         def near(users: Ints, k: int) -> sp.csr_array:
             if k <= self.neighbourhood:
                 return votes[users]
-            return nearest(facts, found | search(self.similarity(network), k), self.similarity, k)[users]
+            measured = self.similarity(preference_network(facts.crowd.graph, int(found["longest"])))
+            return nearest(facts, found | search(measured, k), self.similarity, k)[users]
 
         scorer = Rows(lambda users: infer(network, votes[users].sorted_indices(), items), items)
         return Service(scorer, np.diff(votes.indptr) > 0, reasons, near)
@@ -118,3 +123,9 @@ class EigenRank(Neighbourhood):
 
     def similarity(self, network: Network) -> Similarity:
         return Kendall(network)
+
+
+def _cut(sizes: Ints, pairs: float, times: Ints | None = None) -> int:
+    """How many items a user may keep. Where the budget cuts nobody short, a newcomer need not be either."""
+    longest = longest_within(sizes, pairs, times)
+    return min(max(longest, 2), LONGEST) if longest < sizes.max(initial=0) else LONGEST

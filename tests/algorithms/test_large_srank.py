@@ -75,6 +75,16 @@ def test_the_cut_is_the_longest_that_fits(sizes, pairs):
     assert longest_within(np.array(sizes), pairs) == max(fitting)
 
 
+def test_busy_neighbours_vote_on_fewer_items_and_stay_the_same_neighbours(monkeypatch):
+    whole = SibRank(10).fit(sample())
+    monkeypatch.setattr(sibrank, "VOTES", 0)
+    monkeypatch.setattr(sibrank, "VOTES_EACH", 28)
+    cut = SibRank(10).fit(sample())
+    assert cut.approximation == "neighbours vote on their 8 best-known items"
+    pd.testing.assert_frame_equal(cut.neighbours(k=20), whole.neighbours(k=20))
+    assert not cut.recommend().equals(whole.recommend())
+
+
 def test_the_output_the_run_and_the_saved_model_say_what_was_approximated(store, cypher, monkeypatch, caplog):
     store.load("demo", sample(), preferences="none")
     run(store, "demo", SibRank())
@@ -85,7 +95,7 @@ def test_the_output_the_run_and_the_saved_model_say_what_was_approximated(store,
     with caplog.at_level("INFO", "signrec"):
         report = run(store, "demo", SibRank())
     said = (last := store.last_run("demo"))["approximation"]
-    assert "only the 10 best-known items" in said
+    assert "compared by their 10 best-known items" in said
     assert "short walks" in said
     assert said in caplog.text
     saved = load(store.model_file("demo", last["id"]))
