@@ -8,10 +8,8 @@ import scipy.sparse as sp
 from signrec.graph.progress import counted
 
 from .facts import Facts
-from .network import starts
 from .parallel import Floats, Ints, in_parts, kernel
-from .products import rows_of
-from .scorers import places
+from .products import places, rows_of, starts
 
 LIKES, STATED, WINNERS, LOSERS = 32, 8, 12, 2  # how many claims of each sort a user has at most: 64, one for each bit
 CHOICE_BONUS = 2.0  # a shared choice tells more than a shared like, and fewer can hold it

@@ -20,7 +20,8 @@ from . import saving
 from .explanation import Explanation, explain
 from .facts import Facts
 from .parallel import Arrays, Floats, Ints, Mask, joined
-from .scorers import Factors, Request, Scorer, places
+from .products import places
+from .scorers import Factors, Request, Scorer
 from .settings import require_count
 
 Ids = Iterable[object] | str | int

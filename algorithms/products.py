@@ -6,7 +6,6 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from .network import starts
 from .parallel import Floats, Ints, Mask, kernel
 
 Parts = tuple[NDArray[Any], Ints, Floats]  # a CSR matrix's row starts, columns and values
@@ -31,6 +30,17 @@ def scaled(matrix: sp.csr_array, rows: Floats | None = None, columns: Floats | N
 def rows_of(matrix: sp.csr_array) -> Ints:
     """The row of each stored cell."""
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def starts(groups: Ints, count: int) -> Ints:
+    """Where each of `count` groups starts once the rows are sorted by group, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(np.bincount(groups, minlength=count))]).astype(np.int64)
+
+
+def places(users: Ints) -> Ints:
+    """The place of each row in its user's list, from 0."""
+    rows = np.arange(len(users))
+    return rows - np.maximum.accumulate(np.where(np.diff(users, prepend=-1) != 0, rows, 0))
 
 
 def in_order(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> sp.csr_array:

@@ -125,12 +125,6 @@ class Factors:
         return scores.round(SCORE_DECIMALS)
 
 
-def places(users: Ints) -> Ints:
-    """The place of each row in its user's list, from 0."""
-    rows = np.arange(len(users))
-    return rows - np.maximum.accumulate(np.where(np.diff(users, prepend=-1) != 0, rows, 0))
-
-
 def dots(left: Floats, rows: Ints, right: Floats, columns: Ints) -> Floats:
     """left[rows[n]] · right[columns[n]] for each n."""
     out = np.zeros(len(rows), left.dtype)

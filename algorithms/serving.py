@@ -13,10 +13,10 @@ from signrec.graph.tables import as_id, check
 
 from .explanation import Explanation
 from .model import Ids, Model, as_ids
+from .products import places
 from .registry import load, make_model
 from .running import MOST_ROWS, NEIGHBOURS, RunReport, run
 from .saving import DamagedModel
-from .scorers import places
 from .settings import require_count
 
 SPARE = 8  # further rows that are ranked, in case some have left the database since the fit

@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 from unittest.mock import patch
 
-from signrec.algorithms import SibRank, sibrank
+from signrec.algorithms import SibRank
+from signrec.algorithms.sibrank import model as sibrank
 
 from accuracy import measure, own_split
 

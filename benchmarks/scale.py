@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from signrec.algorithms.model import Model
-from signrec.algorithms.similarity import Similarity
+from signrec.algorithms.sibrank.similarity import Similarity
 from signrec.cli import main
 from signrec.graph import LocalServer, Store
 from signrec.graph.store.results import Run

@@ -4,10 +4,10 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import lapack
 
-from signrec.algorithms.inference import infer
-from signrec.algorithms.network import preference_network
 from signrec.algorithms.parallel import blocks, spread
-from signrec.algorithms.similarity import SRank
+from signrec.algorithms.sibrank.inference import infer
+from signrec.algorithms.sibrank.network import preference_network
+from signrec.algorithms.sibrank.similarity import SRank
 
 from timing import best_of, compare, data_folder, in_turns, movielens, timed
 

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from signrec import algorithms
-from signrec.algorithms.network import preference_network
 from signrec.algorithms.scorers import Request
-from signrec.algorithms.shared import shared_preferences
+from signrec.algorithms.sibrank.network import preference_network
+from signrec.algorithms.sibrank.shared import shared_preferences
 from signrec.graph import SignedGraph, Store
 from signrec.graph.cookbook import QUERIES
 from signrec.loaders import read_table, sample

@@ -35,13 +35,20 @@ def settle(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
     return rows.reset_index(drop=True)
 
 
+def matched(kind: str, rows: pd.DataFrame, stored: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The rows whose key is not stored, the others, and the stored row of each of those."""
+    found = pd.MultiIndex.from_frame(stored[KEYS[kind]]).get_indexer(pd.MultiIndex.from_frame(rows[KEYS[kind]]))
+    return rows[found < 0], rows[found >= 0], stored.iloc[found[found >= 0]]
+
+
 def against(kind: str, new: pd.DataFrame, stored: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the rows to create and the rows to change, so that the settled table `stored` takes in `new`."""
-    keys = KEYS[kind]
-    found = pd.MultiIndex.from_frame(stored[keys]).get_indexer(pd.MultiIndex.from_frame(new[keys]))
-    old, repeated = stored.iloc[found[found >= 0]].reset_index(drop=True), new[found >= 0].reset_index(drop=True)
+    if stored.empty:
+        return new, new[:0]
+    new, repeated, old = matched(kind, new, stored)
+    old, repeated = old.reset_index(drop=True), repeated.reset_index(drop=True)
     # A reload sets a count and never adds to it.
     kept = old.assign(count=old["count"].where(repeated["count"].isna())) if "count" in old else old
     settled = settle(kind, pd.concat([kept, repeated]))
     same = ((settled == old) | (settled.isna() & old.isna())).all(axis="columns")
-    return new[found < 0], settled[~same]
+    return new, settled[~same]

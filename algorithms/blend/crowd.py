@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from .. import nearness
 from ..facts import Facts
 from ..ltrw import LTRW
 from ..ltrw.serving import Learned
-from ..network import preference_network
 from ..parallel import Arrays, Floats, Ints
 from ..products import rows_of, scaled, single
 from ..saving import nested, within
-from ..similarity import SignedMass
+from ..sibrank import nearness
+from ..sibrank.network import preference_network
+from ..sibrank.similarity import SignedMass
 from .als import ALS, learn_als
 from .ease import learn_ease
 from .profiles import Cosine, Profiles, capped, per_row, sizes

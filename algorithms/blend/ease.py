@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..cholesky import invert
 from ..parallel import Arrays
-from ..similarity import invert
 from .als import fullest
 from .profiles import Profiles, per_row
 

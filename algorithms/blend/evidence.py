@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from .. import nearness
 from ..facts import Facts
 from ..ltrw import LTRW
 from ..parallel import Floats, Ints, Mask
 from ..products import rows_of, scaled, single, strongest
 from ..saving import within
-from ..similarity import SignedMass
+from ..sibrank import nearness
+from ..sibrank.similarity import SignedMass
 from .als import unit
 from .crowd import SRANK_NEIGHBOURS, Crowd
 from .profiles import Profiles, per_row, sizes

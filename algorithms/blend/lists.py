@@ -6,8 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..parallel import BLOCK_CELLS, Arrays, Floats, Ints, blas_threads, blocks, joined, spread
-from ..products import in_order, product_at
-from ..scorers import Lists, Request, places
+from ..products import in_order, places, product_at
+from ..scorers import Lists, Request
 from ..top import top
 from . import ranker
 from .evidence import POPULAR, Evidence, Kind, More

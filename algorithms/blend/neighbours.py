@@ -6,8 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..parallel import Floats, Ints, blocks, joined, spread
-from ..products import in_order, product_at, rows_of, single
-from ..scorers import places
+from ..products import in_order, places, product_at, rows_of, single
 from .profiles import Cosine, Profiles
 
 HALF_SURE = 10  # shared items, at which agreement counts half

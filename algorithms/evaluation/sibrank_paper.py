@@ -9,10 +9,10 @@ import numpy as np
 from signrec.graph import InputError, SignedGraph
 from signrec.graph.progress import log, progress
 
-from ..network import preference_network
 from ..parallel import Floats
 from ..registry import make_model
 from ..sibrank import EigenRank, Neighbourhood
+from ..sibrank.network import preference_network
 from .compare import GIVEN_TOP, paired_p, with_baselines
 from .figures import Figure, Point, p_text
 from .splits import TEST_RATINGS, Split, make_split

@@ -10,7 +10,8 @@ from signrec.graph import SignedGraph
 from signrec.graph.progress import progress
 
 from ..evidence import by_popularity, known_items, relevant, user_items
-from ..scorers import Factors, Request, places
+from ..products import places
+from ..scorers import Factors, Request
 from .training import Settings, Training
 
 HELD_BACK = 0.1

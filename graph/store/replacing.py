@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..progress import progress
-from ..repeats import KEYS
+from ..repeats import KEYS, matched
 from ..signed_graph import SignedGraph
 from ..tables import KINDS
 from .edges import FIND, batches, delete_all
@@ -49,10 +49,9 @@ def replaced_kinds(graph: SignedGraph, replace: bool | Collection[str]) -> list[
 
 def compare(kind: str, rows: pd.DataFrame, stored: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, "pd.Index[int]"]:
     """The rows that are new, those that differ from the stored ones, and the labels of the stored ones that stay."""
-    found = pd.MultiIndex.from_frame(stored[KEYS[kind]]).get_indexer(pd.MultiIndex.from_frame(rows[KEYS[kind]]))
-    old, repeated = stored.iloc[found[found >= 0]], rows[found >= 0]
+    new, repeated, old = matched(kind, rows, stored)
     same = np.isclose(old.to_numpy(float), repeated.to_numpy(float), rtol=0, atol=0, equal_nan=True).all(axis=1)
-    return rows[found < 0], repeated.iloc[np.flatnonzero(~same)], old.index
+    return new, repeated.iloc[np.flatnonzero(~same)], old.index
 
 
 def remove_edges(writer: Writer, kind: str, stored: SignedGraph, gone: pd.DataFrame, graph: SignedGraph) -> None:

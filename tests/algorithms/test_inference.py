@@ -3,8 +3,8 @@ import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from signrec.algorithms.inference import infer
-from signrec.algorithms.network import preference_network
+from signrec.algorithms.sibrank.inference import infer
+from signrec.algorithms.sibrank.network import preference_network
 
 import reference
 from strategies import graphs

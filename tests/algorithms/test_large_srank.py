@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from signrec.algorithms import SibRank, elimination, load, run, shared, sibrank, walks
+from signrec.algorithms import SibRank, load, run
 from signrec.algorithms.evidence import by_popularity, known_items
-from signrec.algorithms.network import longest_within, preference_network
-from signrec.algorithms.similarity import SRank
+from signrec.algorithms.sibrank import elimination, shared, walks
+from signrec.algorithms.sibrank import model as sibrank
+from signrec.algorithms.sibrank.network import longest_within, preference_network
+from signrec.algorithms.sibrank.similarity import SRank
 from signrec.loaders import sample
 
 import reference

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from signrec.algorithms import overlap as module
-from signrec.algorithms.network import preference_network
-from signrec.algorithms.similarity import Kendall, SRank, invert
+from signrec.algorithms.cholesky import invert
+from signrec.algorithms.sibrank import overlap as module
+from signrec.algorithms.sibrank.network import preference_network
+from signrec.algorithms.sibrank.similarity import Kendall, SRank
 from signrec.graph import SignrecError
 from signrec.loaders import sample
 

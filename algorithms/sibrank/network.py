@@ -10,8 +10,9 @@ import numpy as np
 
 from signrec.graph import SignedGraph
 
-from .evidence import by_popularity, known_items
-from .parallel import Floats, Ints, bare_kernel
+from ..evidence import by_popularity, known_items
+from ..parallel import Floats, Ints, bare_kernel
+from ..products import starts
 
 
 class Network(NamedTuple):
@@ -65,11 +66,6 @@ def longest_within(sizes: Ints, pairs: float, times: Ints | None = None) -> int:
     """The most items that each user can keep, for everyone's pairs, each counted `times`, to be within `pairs`."""
     longer = np.bincount(sizes, times, minlength=1)[:0:-1].cumsum()[::-1]  # how many users have more than n items
     return int(np.searchsorted((longer * np.arange(len(longer))).cumsum(), pairs, "right"))
-
-
-def starts(groups: Ints, count: int) -> Ints:
-    """Where each of `count` groups starts once the rows are sorted by group, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(np.bincount(groups, minlength=count))]).astype(np.int64)
 
 
 @bare_kernel

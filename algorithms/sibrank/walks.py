@@ -8,8 +8,8 @@ the system's few leading eigenvectors, where the whole sum is known: 1 / (1 - λ
 import numpy as np
 import scipy.sparse as sp
 
+from ..parallel import Floats, Ints, blas_threads, kernel, spread
 from .network import Network
-from .parallel import Floats, Ints, blas_threads, kernel, spread
 from .shared import Shared
 from .similarity import Similarity
 

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from .facts import Facts
+from ..facts import Facts
+from ..parallel import Arrays, Floats, Ints, joined
+from ..products import in_order, places
 from .network import Network, preference_network
-from .parallel import Arrays, Floats, Ints, joined
-from .products import in_order
-from .scorers import places
 from .similarity import Similarity
 
 AROUND = 1000  # of the crowd, among whom a changed user's similarities are solved

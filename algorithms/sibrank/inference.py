@@ -8,8 +8,8 @@ except on the neighbours' own pairs, so only those are held.
 import numpy as np
 import scipy.sparse as sp
 
+from ..parallel import Floats, Ints, bare_kernel, kernel
 from .network import Network, preferences
-from .parallel import Floats, Ints, bare_kernel, kernel
 
 DAMPING = 0.85
 TOLERANCE = 1e-8  # on the last step's change in scores, which average 1

@@ -1,24 +1,19 @@
 """How alike every two users are: by SRank, and by Kendall's correlation."""
 
-import ctypes
 from abc import ABC, abstractmethod
 
 import numpy as np
-import scipy.linalg.cython_lapack  # noqa: F401 (loaded now, so that `blas_threads` finds its library)
-from numba.extending import get_cython_function_address
 
-from signrec.graph import SignrecError
 from signrec.graph.progress import progress
 
+from ..cholesky import invert
+from ..parallel import Floats, Ints, blas_threads, blocks, joined, kernel, spread
+from ..top import top
 from .network import Network
 from .overlap import Overlap, overlap
-from .parallel import THREADS, Floats, Ints, blas_threads, blocks, joined, kernel, spread
-from .top import top
 
 SIMILARITY_DECIMALS = 5  # sparse data gives many values that are ±1 up to rounding
 NOISE_DECIMALS = 12  # so that an exact 0 stays 0, and Eq. 11 never divides noise by noise
-ONE_THREAD = 4000  # rows, up to which no digit of an inverse depends on the threads: Blend learns from them
-_LAPACK_ROUTINE = ctypes.CFUNCTYPE(None, ctypes.c_char_p, *[ctypes.c_void_p] * 4)
 
 
 class Similarity(ABC):
@@ -121,20 +116,6 @@ class Kendall(Dense):
         values = np.nan_to_num(super()._rows(slots)[0], copy=False)
         values[np.arange(len(slots)), slots] = np.nan
         return values, np.zeros(len(self._users))
-
-
-def invert(matrix: Floats, triangle: bytes) -> None:
-    """Invert a positive definite matrix, in Fortran order, in place. Only the triangle b"L" or b"U" is touched.
-
-    SciPy's own wrappers hold the GIL throughout, which for minutes would keep the writer's claim from being renewed.
-    """
-    size, failed = ctypes.c_int(len(matrix)), ctypes.c_int()
-    for name in ("dpotrf", "dpotri"):
-        routine = _LAPACK_ROUTINE(get_cython_function_address("scipy.linalg.cython_lapack", name))
-        with blas_threads(THREADS if len(matrix) > ONE_THREAD else 1):
-            routine(triangle, ctypes.byref(size), matrix.ctypes.data, ctypes.byref(size), ctypes.byref(failed))
-        if failed.value:
-            raise SignrecError("SRank cannot be solved with a damping this close to 1. Set a lower one.")
 
 
 @kernel

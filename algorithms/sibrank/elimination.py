@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
+from ..cholesky import invert
+from ..parallel import Floats, Ints, Mask, kernel, require_memory
 from .network import Network
-from .parallel import Floats, Ints, Mask, kernel, require_memory
 from .shared import Shared
-from .similarity import Similarity, invert
+from .similarity import Similarity
 
 MOST_TIES = 100  # of a user who is eliminated; it joins each two of them
 FEWEST = 0.01  # of the users must go in a round, for it to be worth taking

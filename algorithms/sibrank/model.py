@@ -13,16 +13,16 @@ import scipy.sparse as sp
 
 from signrec.graph.progress import counted, progress
 
+from ..facts import Facts
+from ..model import Model, Service
+from ..parallel import Arrays, Ints
+from ..products import fans_among
+from ..scorers import Rows
+from ..settings import require_count, require_number
 from .elimination import SparseSRank, reduced
-from .facts import Facts
 from .inference import infer
-from .model import Model, Service
 from .nearness import LONGEST, nearest, search
 from .network import Network, longest_within, preference_network
-from .parallel import Arrays, Ints
-from .products import fans_among
-from .scorers import Rows
-from .settings import require_count, require_number
 from .shared import shared_preferences
 from .similarity import Kendall, Similarity, SRank
 from .walks import WalkedSRank

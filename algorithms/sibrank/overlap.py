@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .network import Network, preferences, starts
-from .parallel import THREADS, Floats, Ints, bare_kernel, kernel, require_memory, spread
+from ..parallel import THREADS, Floats, Ints, bare_kernel, kernel, require_memory, spread
+from ..products import starts
+from .network import Network, preferences
 
 # An item with this many holders has its own sums taken in float32, twice as many at a time. They are then added up
 # in float64, and SRank moves by about 1e-7. Narrower items stay in float64, where votes can cancel to an exact 0.

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from .network import Network, starts
+from ..parallel import Floats, Ints, kernel, spread
+from ..products import starts
+from .network import Network
 from .overlap import pairs_of_item
-from .parallel import Floats, Ints, kernel, spread
 
 AT_ONCE = 8_000_000  # edges that a thread lists
 
