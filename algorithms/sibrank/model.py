@@ -30,7 +30,7 @@ from .walks import WalkedSRank
 FEW_USERS = 7000  # are always solved densely
 MOST_DENSE, MOST_CORE = 20_000, 14_000  # users, in a dense solve or in a sparse one's core: 3.2 GB
 SPARSE = 5e7  # steps from one user to another, up to which they are held as a matrix
-FEW_USERS_PAIRS, MANY_USERS_PAIRS = 1e9, 2e8  # of items, over all users. Past MOST_DENSE users they are listed
+FEW_USERS_PAIRS, MANY_USERS_PAIRS = 1e9, 2e8  # of items, over all users. The second is the most that can be listed
 VOTES, VOTES_EACH = 2.5e8, 2000  # pairs that everyone's n-th neighbours may vote on: in all, or else for each user
 
 
@@ -106,7 +106,8 @@ class SibRank(Neighbourhood):
 
     def similarity(self, network: Network) -> Similarity:
         """The quickest exact way that fits, or else an estimate. The machine has no say, so results repeat on any."""
-        if np.count_nonzero(np.diff(network.user_start) > 1) > FEW_USERS:
+        sizes = np.diff(network.user_start)
+        if np.count_nonzero(sizes > 1) > FEW_USERS and sizes @ (sizes - 1) / 2 <= MANY_USERS_PAIRS:
             shared = shared_preferences(network, self.damping)
             if shared.holders @ shared.holders <= SPARSE and (systems := reduced(shared))[0].core.shape[0] <= MOST_CORE:
                 return SparseSRank(network, shared, systems)
