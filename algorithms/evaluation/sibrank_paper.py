@@ -11,7 +11,7 @@ from signrec.graph.progress import log, progress
 
 from ..parallel import Floats
 from ..registry import make_model
-from ..sibrank import EigenRank, Neighbourhood
+from ..sibrank.model import EigenRank, Neighbourhood
 from ..sibrank.network import preference_network
 from .compare import GIVEN_TOP, paired_p, with_baselines
 from .figures import Figure, Point, p_text

@@ -45,7 +45,7 @@ class Neighbourhood(Model):
     def similarity(self, network: Network) -> Similarity: ...
 
     def _learn(self, crowd: Facts) -> Arrays:
-        users, k = np.count_nonzero(crowd.sizes > 1), self.neighbourhood
+        users, k = int(np.count_nonzero(crowd.sizes > 1)), self.neighbourhood
         longest = _cut(crowd.sizes, FEW_USERS_PAIRS if users <= MOST_DENSE else MANY_USERS_PAIRS)
         with progress("Comparing users"):
             similarity = self.similarity(preference_network(crowd.graph, longest))
