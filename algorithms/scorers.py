@@ -1,18 +1,18 @@
 """The two ways in which a fitted model scores items, by position: a function of users, or factors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Protocol
 
 import numpy as np
 import scipy.sparse as sp
 
 from .parallel import Floats, Ints, Mask, blas_threads, blocks, in_parts, joined, kernel, spread
+from .products import places, rows_of
 from .top import top
 
 SCORE_DECIMALS = 9  # what differs only beyond this is a tie
-FIRST_WIDTH = 512
+FIRST_WIDTH, SLAB = 1024, 2048  # items that are scored at first, and at once
 
 Lists = tuple[Ints, Ints, Floats]  # user, item and score; each user's rows together, best first
 
@@ -86,37 +86,45 @@ class Factors:
         order = free[np.argsort(-(bias + length * (user_length.mean() if len(users) else 0))[free], kind="stable")]
         place = np.full(len(bias), len(order))
         place[order] = np.arange(len(order))
-        items, bias, ties = self.items[order], bias[order], request.precedence[order]
+        items, ties, n = np.column_stack([self.items[order], bias[order]]), request.precedence[order], request.n
+        longest, highest = (np.maximum.accumulate(values[order][::-1])[::-1] for values in (length, bias))
 
-        def of_block(block: Ints, width: int) -> tuple[Lists, Ints]:
-            scores = self.users[users[block]] @ items[:width].T
-            scores += bias[:width]
-            known = request.known[users[block]].tocoo()
-            among = place[known.col] < width
-            scores[known.row[among], place[known.col[among]]] = np.nan
-            rows, columns, ranks = top(scores, ties[:width], request.n)
-            done = np.full(len(block), width == len(order))
-            if width < len(order):
-                last = ranks == request.n
-                ceiling = user_length[block[rows[last]]] * length[order[width:]].max() + bias[width:].max()
-                done[rows[last]] = scores[rows[last], columns[last]] > ceiling
-            request.advance(done.sum())
-            user, item = users[block[rows[done[rows]]]], order[columns[done[rows]]]
+        def entering(people: Ints, floor: Floats, start: int, end: int) -> Iterator[Lists]:
+            """The row, place and score of what reaches these people's floors, a slab at a time to stay in the cache."""
+            vectors = np.column_stack([self.users[people], np.ones(len(people), np.float32)])
+            known = request.known[people]
+            row, at = rows_of(known), place[known.indices]
+            for first in range(start, end, SLAB):
+                last = min(first + SLAB, end)
+                scores, among = vectors @ items[first:last].T, (first <= at) & (at < last)
+                scores[row[among], at[among] - first] = np.nan
+                few = len(cells := np.flatnonzero(scores >= floor[:, None])) <= n * len(people)
+                rows, columns = np.divmod(cells, last - first) if few else top(scores, ties[first:last], n)[:2]
+                yield rows, first + columns, scores[rows, columns]
+
+        def of_block(block: Ints) -> Lists:
+            rows, at, scores = np.zeros(0, int), np.zeros(0, int), np.zeros(0, np.float32)
+            floor, start = np.full(len(block), -np.inf, np.float32), 0
+            while start < len(order):
+                if not len(open_ := np.flatnonzero(floor <= user_length[block] * longest[start] + highest[start])):
+                    break
+                end = min(4 * start or FIRST_WIDTH + n, len(order))
+                new = joined(list(entering(users[block[open_]], floor[open_], start, end)))
+                rows, at, scores = joined([(rows, at, scores), (open_[new[0]], *new[1:])])
+                kept = np.lexsort((-ties[at], -scores, rows))
+                kept = kept[places(rows[kept]) < n]
+                rows, at, scores, start = rows[kept], at[kept], scores[kept], end
+                full = places(rows) == n - 1
+                floor[rows[full]] = scores[full]
+            request.advance(len(block))
             # A matrix product rounds by its shape, so the lists take their scores and order from `pairs`.
+            user, item = users[block[rows]], order[at]
             score = self.pairs(user, item)
-            by_rank = np.lexsort((-request.precedence[item], -score, user))
-            return (user[by_rank], item[by_rank], score[by_rank]), block[~done]
+            by_rank = np.lexsort((-request.precedence[item], -score, rows))
+            return user[by_rank], item[by_rank], score[by_rank]
 
-        found: list[Lists] = []
-        waiting, width = np.arange(len(users)), FIRST_WIDTH + request.n
-        while len(waiting) or not found:
-            width = width if 2 * width < len(order) else len(order)
-            # Blocks of a hundred users or more, so that reading the items' factors is not the main cost.
-            parts = blocks(waiting, min(width, 4096))
-            with blas_threads(1):
-                lists, rest = zip(*spread(partial(of_block, width=width), parts), strict=True)
-            found, waiting, width = [*found, *lists], np.concatenate(rest), 4 * width
-        return joined(found)
+        with blas_threads(1):
+            return joined(list(spread(of_block, blocks(np.arange(len(users)), SLAB))))
 
     def pairs(self, users: Ints, items: Ints) -> Floats:
         scores, there = np.full(len(users), self.neutral), items >= 0

@@ -28,7 +28,9 @@ SIZES = {"tiny": 500, "usual": 50_000, "ten-times": 500_000}  # edges
 
 def choices_only(n):
     rows = generate(n // 40, n // 60 + 20, n * 3 // 2, busiest=0.5)[0].sample(frac=1, random_state=0)
-    pairs = rows.join(rows.groupby("user").shift(), rsuffix="2").dropna().query("rating != rating2")[:n].astype(int)
+    pairs = (
+        rows.join(rows.groupby("user").shift(), suffixes=("", "2")).dropna().query("rating != rating2")[:n].astype(int)
+    )
     ends = np.where(pairs["rating"] > pairs["rating2"], pairs[["item", "item2"]].T, pairs[["item2", "item"]].T)
     return {"choices": pd.DataFrame({"user": pairs["user"], "winner": ends[0], "loser": ends[1]})}
 

@@ -21,6 +21,7 @@ def test_pruned_lists_equal_those_from_scoring_every_item(seed, n, width):
     dense = Rows(lambda block: np.c_[left[block] @ right.T + bias, np.zeros(len(block))], items)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scorers, "FIRST_WIDTH", 4)
+        patch.setattr(scorers, "SLAB", 25)
         pruned = Factors(left, right, bias).best(np.arange(users), request)
     order = np.argsort(pruned[0], kind="stable")
     np.testing.assert_array_equal(np.array(pruned)[:, order], dense.best(np.arange(users), request))
