@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
-from pandas.api.types import union_categoricals
 
 from signrec.graph import InputError
 from signrec.graph.progress import log
@@ -58,7 +58,7 @@ def checked(rows: Rows, kind: str) -> pd.DataFrame:
     spec = KINDS[kind]
     with closing(rows.chunks):
         chunks = [_compact(chunk, rows, kind) for chunk in rows.chunks]
-    ids = {name: union_categoricals([chunk[name] for chunk in chunks]) for name in spec.ids}
+    ids = {name: _united([chunk[name] for chunk in chunks]) for name in spec.ids}
     chunks = [chunk.drop(columns=list(ids)) for chunk in chunks if len(chunk) or len(chunks) == 1]
     table = pd.concat(chunks).assign(**ids)[list(rows.layout.columns)]
     for name in NUMBERS.intersection(spec.values, table):
@@ -72,6 +72,15 @@ def checked(rows: Rows, kind: str) -> pd.DataFrame:
     for doubt in doubts(kind, table, rows.unit):
         log.info("%s: %s", rows.name, doubt)
     return table
+
+
+def _united(columns: list["pd.Series[str]"]) -> pd.Categorical:
+    """Categorical chunks as one. pandas' `union_categoricals` takes time by the chunks times all the ids."""
+    ids = [column.cat.categories.to_numpy(object) for column in columns]
+    codes, distinct = pd.factorize(np.concatenate(ids))
+    parts = zip(np.split(codes, np.cumsum([*map(len, ids)])[:-1]), columns, strict=True)
+    codes = np.concatenate([part[column.cat.codes] for part, column in parts])
+    return pd.Categorical.from_codes(codes, pd.Index(distinct, dtype=object))
 
 
 def _check_kind(kind: str) -> None:
