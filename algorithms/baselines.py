@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from signrec.graph.progress import counted
+from signrec.graph.saved import Arrays
 
 from .facts import Facts
 from .model import Model, Service, liked_by
-from .parallel import Arrays, Floats, Ints
+from .parallel import Floats, Ints
 from .scorers import Factors
 from .settings import require_number
 

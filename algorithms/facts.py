@@ -80,13 +80,10 @@ class Facts:
     def wins(self) -> sp.csr_array:
         return net_wins(self.graph)
 
-    @cached_property
+    @property
     def choices(self) -> Ints:
         """Rows of user, winner, loser."""
-        user, first, second, sign = (
-            self.graph.edges["choices"][name].to_numpy(np.int64) for name in ("user", "first", "second", "sign")
-        )
-        return np.column_stack([user, *np.where(sign > 0, [first, second], [second, first])])
+        return self.graph.choice_rows
 
     @cached_property
     def scale(self) -> tuple[float, float]:

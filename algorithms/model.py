@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,19 +12,18 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from signrec.graph import InputError, SignedGraph, SignrecError
+from signrec.graph import InputError, SignedGraph, SignrecError, saved
 from signrec.graph.progress import counted, progress
-from signrec.graph.tables import as_id, check
+from signrec.graph.saved import Arrays
+from signrec.graph.tables import Ids, as_id, as_ids, check
 
-from . import saving
 from .explanation import Explanation, explain
 from .facts import Facts
-from .parallel import Arrays, Floats, Ints, Mask, joined
+from .parallel import Floats, Ints, Mask, joined
 from .products import places
 from .scorers import Factors, Request, Scorer
 from .settings import require_count
 
-Ids = Iterable[object] | str | int
 EXPLAINING_NEIGHBOURS = 10
 
 
@@ -71,7 +70,7 @@ class Model(ABC):
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model, with the ratings, links and choices that it was fitted on. `load` reads it."""
-        saving.write(Path(path), saving.Saved(self.name, asdict(self), self.graph, self._learned))
+        saved.write(Path(path), saved.Saved(self.name, asdict(self), self.graph, self._learned))
 
     @property
     def graph(self) -> SignedGraph:
@@ -235,8 +234,3 @@ class Portable:
 def liked_by(crowd: Facts, items: Ints) -> list[str]:
     fans = crowd.fans.indptr[items + 1] - crowd.fans.indptr[items]
     return [f"liked by {counted(count, 'person', 'people') if count else 'nobody yet'}" for count in fans.tolist()]
-
-
-def as_ids(ids: Ids) -> "pd.Index[Any]":
-    several = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
-    return pd.Index(list(dict.fromkeys(map(as_id, several))), dtype=str)

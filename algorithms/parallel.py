@@ -18,7 +18,6 @@ from signrec.graph import SignrecError
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
-Arrays = dict[str, NDArray[Any]]
 
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # the cores that this process may use, unless that variable is set

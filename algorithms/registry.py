@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
-from signrec.graph import InputError
+from signrec.graph import InputError, saved
 from signrec.graph.tables import FLAGS
 
-from . import saving
 from .baselines import ItemMean, Popular
 from .blend import Blend
 from .facts import Facts
@@ -42,5 +41,5 @@ def make_model(name: str | None = None, settings: Mapping[str, Any] | None = Non
 
 def load(path: str | Path) -> Model:
     """The fitted model that `save` wrote. Nothing in the file is run as code."""
-    saved = saving.read(Path(path))
-    return make_model(saved.name, saved.settings).adopt(Facts(saved.graph), saved.learned)
+    name, settings, graph, learned = saved.read(Path(path))
+    return make_model(name, settings).adopt(Facts(graph), learned)

@@ -7,9 +7,10 @@ import pandas as pd
 
 from signrec.graph import Store
 from signrec.graph.progress import log, progress
+from signrec.graph.tables import Ids, as_ids
 
 from .cluster import workers
-from .model import Ids, Model, Portable, as_ids
+from .model import Model, Portable
 from .registry import make_model
 from .settings import require_count
 

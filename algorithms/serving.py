@@ -9,14 +9,14 @@ import pandas as pd
 
 from signrec.graph import InputError, Store
 from signrec.graph.progress import log
-from signrec.graph.tables import as_id, check
+from signrec.graph.saved import DamagedModel
+from signrec.graph.tables import Ids, as_id, as_ids, check
 
 from .explanation import Explanation
-from .model import Ids, Model, as_ids
+from .model import Model
 from .products import places
 from .registry import load, make_model
 from .running import MOST_ROWS, NEIGHBOURS, RunReport, run
-from .saving import DamagedModel
 from .settings import require_count
 
 SPARE = 8  # further rows that are ranked, in case some have left the database since the fit

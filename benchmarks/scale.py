@@ -16,7 +16,7 @@ from signrec.algorithms.model import Model
 from signrec.algorithms.sibrank.similarity import Similarity
 from signrec.cli import main
 from signrec.graph import LocalServer, Store
-from signrec.graph.store.results import Run
+from signrec.graph.store.runs import Run
 
 from timing import own_server
 

@@ -33,7 +33,7 @@ def export(
         if table in (Table.recommendations, Table.neighbours):
             rows = getattr(store, table)(name, model=model)
         else:
-            rows = getattr(store.read(name, [table]), table)
+            rows = getattr(store.read(name, [] if table is Table.items else [table]), table)
     if table is Table.items and "genres" in rows:
         rows = rows.assign(genres=rows["genres"].map("|".join, na_action="ignore"))
     show(rows, form, output)

@@ -14,9 +14,9 @@ def settle(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
     """
     keys = KEYS[kind]
     pair = rows[keys[-2]].to_numpy(np.int64) << 32 | rows[keys[-1]].to_numpy(np.int64)
-    by_key = np.lexsort([pair, *(rows[key] for key in keys[:-2])])
+    by_key = np.lexsort(columns := [pair, *(rows[key].to_numpy() for key in keys[:-2])])
     rows = rows.take(by_key).reset_index(drop=True)
-    follows = pd.Series(np.diff(pair[by_key], prepend=-1) == 0) & (rows[keys[0]].diff() == 0)
+    follows = pd.Series(np.all([np.diff(column[by_key], prepend=-1) == 0 for column in columns], axis=0))
     if not follows.any():
         return rows
 

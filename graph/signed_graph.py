@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,10 @@ from numpy.typing import NDArray
 
 from .errors import InputError
 from .repeats import KEYS, settle
-from .tables import KINDS, check, from_milliseconds, to_milliseconds
+from .tables import KINDS, check
+from .times import from_milliseconds, to_milliseconds
+
+Positions = NDArray[np.int32]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,24 +54,27 @@ class SignedGraph:
         - users: user, [name]
         """
         given = {"ratings": ratings, "links": links, "choices": choices, "items": items, "users": users}
-        tables = {
-            kind: check(kind, pd.DataFrame(columns=list(KINDS[kind].ids)) if table is None else table)
-            for kind, table in given.items()
-        }
+        tables = {kind: check(kind, table) for kind, table in given.items() if table is not None}
         _require_value("ratings", ratings, "rating", "count")
         _require_value("links", links, "weight")
+        return cls.from_checked(tables)
 
-        user_ids = _number([(tables[kind], name) for kind in tables for name in KINDS[kind].users])
-        item_ids = _number([(tables[kind], name) for kind in tables for name in KINDS[kind].items])
+    @classmethod
+    def from_checked(cls, tables: Mapping[str, pd.DataFrame]) -> Self:
+        """`from_frames` for tables, by kind, that have passed `tables.check`."""
+        tables = {kind: tables[kind] if kind in tables else _empty(kind) for kind in (*KEYS, "items", "users")}
+        user_ids, users = _number({(kind, name): tables[kind][name] for kind in tables for name in KINDS[kind].users})
+        item_ids, items = _number({(kind, name): tables[kind][name] for kind in tables for name in KINDS[kind].items})
         edges, set_aside = {}, dict[str, int]()
         for kind in KEYS:
-            rows, unusable = _edges(kind, tables[kind])
+            ends = {name: (users | items)[kind, name] for name in KINDS[kind].ids}
+            rows, unusable = _edges(kind, ends, tables[kind])
             edges[kind] = settle(kind, rows)
             set_aside |= {**unusable, f"repeated {kind}": len(rows) - len(edges[kind])}
-        set_aside["repeated items"] = int(tables["items"]["item"].duplicated().sum())
+        set_aside["repeated items"] = len(tables["items"]) - len(np.unique(items["items", "item"]))
         return cls(
-            _nodes(tables["users"], "user", user_ids),
-            _nodes(tables["items"], "item", item_ids),
+            _nodes(tables["users"], users["users", "user"], user_ids.rename("user")),
+            _nodes(tables["items"], items["items", "item"], item_ids.rename("item")),
             edges,
             {cause: rows for cause, rows in set_aside.items() if rows},
         )
@@ -91,9 +97,14 @@ class SignedGraph:
 
     @property
     def choices(self) -> pd.DataFrame:
-        rows = self.edges["choices"]
-        winner, loser = np.where(rows["sign"] > 0, [rows["first"], rows["second"]], [rows["second"], rows["first"]])
-        return self._with_ids("choices", rows.assign(winner=winner, loser=loser))
+        _, winner, loser = self.choice_rows.T
+        return self._with_ids("choices", self.edges["choices"].assign(winner=winner, loser=loser))
+
+    @cached_property
+    def choice_rows(self) -> NDArray[np.int64]:
+        """`edges["choices"]` as rows of user, winner, loser."""
+        user, first, second, sign = (self.edges["choices"][name].to_numpy() for name in (*KEYS["choices"], "sign"))
+        return np.column_stack([user, *np.where(sign > 0, [first, second], [second, first])]).astype(np.int64, "C")
 
     @cached_property
     def available(self) -> NDArray[np.bool_]:
@@ -135,33 +146,46 @@ def _index(ids: list[str]) -> "pd.Index[str]":
     return index
 
 
-def _number(columns: list[tuple[pd.DataFrame, str]]) -> "pd.Index[Any]":
-    """Replace the ids in these columns by their positions among all of them, and return the ids in order."""
-    ids = _index(sorted({id_ for table, name in columns for id_ in table[name].cat.categories}))
-    for table, name in columns:
-        table[name] = ids.get_indexer(table[name].cat.categories).astype(np.int32)[table[name].cat.codes]
-    return ids
+@cache
+def _empty(kind: str) -> pd.DataFrame:
+    return check(kind, pd.DataFrame(columns=list(KINDS[kind].ids)))
 
 
-def _nodes(table: pd.DataFrame, key: str, ids: "pd.Index[Any]") -> pd.DataFrame:
-    properties = table.groupby(key).last().reindex(range(len(ids)))
-    return properties.set_axis(ids.rename(key)).reset_index()
+def _number[K](columns: Mapping[K, "pd.Series[Any]"]) -> tuple["pd.Index[str]", dict[K, Positions]]:
+    """All the ids of these columns in order, and each column as positions among them."""
+    coded = {key: pd.factorize(column.array) for key, column in columns.items()}
+    ids = sorted({id_ for _, distinct in coded.values() for id_ in distinct.tolist()})
+    place = {id_: position for position, id_ in enumerate(ids)}
+    return _index(ids), {
+        key: np.array([place[id_] for id_ in distinct.tolist()], np.int32)[codes]
+        for key, (codes, distinct) in coded.items()
+    }
 
 
-def _edges(kind: str, table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
-    """Give a table the columns of `SignedGraph.edges`, and count the rows that can make no edge."""
-    if "at" in table:
-        table = table.assign(at=to_milliseconds(table["at"]))
-    rows = table.reindex(columns=list(KINDS[kind].columns)).reset_index(drop=True)
+def _nodes(table: pd.DataFrame, positions: Positions, ids: "pd.Index[str]") -> pd.DataFrame:
+    """A row for each id, with the last value that the table has for each property."""
+    if len(table.columns) == 1:
+        return ids.to_frame(index=False)
+    properties = table.drop(columns=ids.name).groupby(positions).last().reindex(range(len(ids)))
+    return properties.set_axis(ids).reset_index()
+
+
+def _edges(kind: str, ends: Mapping[str, Positions], table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
+    """A table with the columns of `SignedGraph.edges`, and the number of rows that can make no edge, by cause."""
+    rows: dict[str, NDArray[Any]] = {**ends, **dict.fromkeys(KINDS[kind].values, np.full(len(table), np.nan))}
+    for name in set(KINDS[kind].values).intersection(table):
+        rows[name] = to_milliseconds(table[name]) if name == "at" else table[name].to_numpy()
+    unusable = {}
     if kind == "ratings":
-        rows.loc[rows["rating"].isna() & rows["count"].isna(), "count"] = 1.0
-        return rows, {}
-    if kind == "links":
-        rows["weight"] = rows["weight"].fillna(1.0)
-        own = rows["source"] == rows["target"]
-        neutral = (rows["weight"] == 0) & ~own
-        return rows[~own & ~neutral], {"self-links": int(own.sum()), "links of weight 0": int(neutral.sum())}
-    winner, loser = rows["winner"], rows["loser"]
-    ends = {"first": np.minimum(winner, loser), "second": np.maximum(winner, loser), "sign": np.sign(loser - winner)}
-    rows = pd.DataFrame({"user": rows["user"], **ends, "at": rows["at"]})
-    return rows[winner != loser], {"choices of an item over itself": int((winner == loser).sum())}
+        rows["count"] = np.where(np.isnan(rows["rating"]) & np.isnan(rows["count"]), 1.0, rows["count"])
+    elif kind == "links":
+        rows["weight"], own = np.nan_to_num(rows["weight"], nan=1), rows["source"] == rows["target"]
+        unusable = {"self-links": own, "links of weight 0": (rows["weight"] == 0) & ~own}
+    else:
+        user, winner, loser, at = rows.values()
+        first, second, sign = np.minimum(winner, loser), np.maximum(winner, loser), np.sign(loser - winner)
+        rows = {"user": user, "first": first, "second": second, "sign": sign, "at": at}
+        unusable = {"choices of an item over itself": sign == 0}
+    kept = ~np.any(list(unusable.values()), axis=0) if unusable else slice(None)
+    edges = pd.DataFrame({name: column[kept] for name, column in rows.items()}, copy=False)
+    return edges, {cause: int(flags.sum()) for cause, flags in unusable.items()}

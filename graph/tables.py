@@ -1,20 +1,21 @@
 """The kinds of table, and the check that every table passes, whether from a file, a DataFrame or Neo4j."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .errors import InputError
+from .times import TwoReadings, read_times
 
+Ids = Iterable[object] | str | int
 Where = Callable[[Any], str]  # from a row's label to the words that locate it
 
 MAX_ID_LENGTH = 1000  # a Preference's index entry holds two ids, and Neo4j allows it about 8 kB
-MILLISECONDS_FROM = 1e11  # as seconds this is the year 5138, as milliseconds 1973
-YEAR_10000 = 253_402_300_800_000
 RESERVED = "dataset", "id"  # the properties that identify a node
 FLAGS = dict.fromkeys(["true", "yes", "y", "1", "1.0"], True) | dict.fromkeys(["false", "no", "n", "0", "0.0"], False)
 
@@ -69,19 +70,19 @@ def check(kind: str, table: pd.DataFrame, where: Where | None = None) -> pd.Data
         return where(table.index[row]) if where else f"The {kind} table, row {table.index[row]}"
 
     checked, faults = {}, []
-    for name in table.columns if spec.open else table.columns.intersection(list(spec.columns)):
+    for name in [name for name in table if spec.open or name in spec.columns]:
         convert, wanted = _ID if name in spec.ids else _VALUES[name] if name in spec.values else _PROPERTY
         column = table[name]
         try:
             checked[name] = converted = convert(column)
-        except _TwoReadings as doubt:
+        except TwoReadings as doubt:
             raise InputError(
                 f"{locate(doubt.args[0])}: the time {column.iloc[doubt.args[0]]!r} could have its day or its month "
                 "first, and no other row shows which. Write dates as 2024-01-31."
             ) from None
-        lost = np.flatnonzero(converted.isna())
+        lost = np.flatnonzero(pd.isna(converted.array))
         if name not in spec.ids:
-            lost = lost[column.iloc[lost].notna()]
+            lost = lost[pd.notna(column.array[lost])]
         faults += [(row, name, wanted) for row in lost[:1]]
     if faults:
         row, name, wanted = min(faults)
@@ -98,27 +99,18 @@ def as_id(value: object) -> str:
     return str(value)
 
 
+def as_ids(ids: Ids) -> "pd.Index[str]":
+    """Distinct ids as text. One id may stand for a list of one."""
+    several = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+    return pd.Index(list(dict.fromkeys(map(as_id, several))), dtype=str)
+
+
 def is_unicode(text: str) -> bool:
     """False for text that holds the stand-ins that Python makes for undecodable bytes."""
     return text.isascii() or not any("\ud800" <= character <= "\udfff" for character in text)
 
 
-def to_milliseconds(times: "pd.Series[Any]") -> "pd.Series[float]":
-    """Times as Unix milliseconds, with NaN for none."""
-    return pd.Series(times.to_numpy("datetime64[ms]").astype(np.int64), times.index, float).where(times.notna())
-
-
-def from_milliseconds(numbers: "pd.Series[Any]") -> "pd.Series[Any]":
-    known = numbers.abs() < YEAR_10000
-    times = numbers.where(known, 0).round().to_numpy(np.int64).astype("datetime64[ms]")
-    return pd.Series(pd.to_datetime(times, utc=True), numbers.index).where(known)
-
-
 # Each converter leaves a gap where it cannot read a value.
-
-
-class _TwoReadings(Exception):
-    """The date at this position could have its day or its month first."""
 
 
 def _ids(column: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -132,68 +124,18 @@ def _ids(column: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def _id(value: object) -> str | None:
-    if isinstance(value, float) and abs(value) >= 2**53:  # it may have been rounded to another's id
-        return None
-    text = as_id(value)
-    return text if 0 < len(text) <= MAX_ID_LENGTH and is_unicode(text) and not isinstance(value, bytes) else None
+    if type(value) is not str:
+        # A long float may have been rounded to another's id.
+        value = "" if isinstance(value, bytes) or (isinstance(value, float) and abs(value) >= 2**53) else as_id(value)
+    return value if 0 < len(value) <= MAX_ID_LENGTH and is_unicode(value) else None
 
 
-def _numbers(column: "pd.Series[Any]") -> "pd.Series[float]":
+def _numbers(column: "pd.Series[Any]", above: float = -np.inf) -> "pd.Series[float]":
     try:
-        numbers = column.astype(float)
+        numbers = column.astype(float).to_numpy()
     except TypeError, ValueError:
-        numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float)
-    return numbers.where(np.isfinite(numbers))
-
-
-def _counts(column: "pd.Series[Any]") -> "pd.Series[float]":
-    numbers = _numbers(column)
-    return numbers.where(numbers > 0)
-
-
-def _times(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Unix time, or a whole date with an optional clock. The column must show whether 01/02/2024 starts with a day."""
-    if pd.api.types.is_datetime64_any_dtype(column):
-        return pd.to_datetime(column, utc=True).dt.as_unit("ms")
-
-    def parse(texts: "pd.Series[str]", pattern: str, style: str = "mixed") -> "pd.Series[float]":
-        fitting = texts.where(texts.str.fullmatch(pattern, case=False))  # pandas would make up the missing parts
-        return to_milliseconds(pd.to_datetime(fitting, utc=True, format=style, errors="coerce"))
-
-    numbers = _numbers(column)
-    milliseconds = numbers.where(numbers.abs() >= MILLISECONDS_FROM, numbers * 1000).reset_index(drop=True)
-    texts = column.reset_index(drop=True)[milliseconds.isna() & column.notna().to_numpy()].astype(str)
-    text = distinct = texts.drop_duplicates()
-    times = parse(text, r"\d{4}.*", "ISO8601")
-    if len(text := text[times.isna()]):
-        clock = r"(?:[ ,T]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?: ?(?:Z|UTC|GMT|[-+]\d\d:?\d\d))?)?"
-        month = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-        named = rf"(?:[a-z]{{3,9}}, )?(?:\d\d?[ -]{month}[ -]|{month} \d\d?,? )[12]\d{{3}}"
-        year_first = r"\d{4}[-/.](?:0?[1-9]|1[0-2])[-/.]\d\d?"
-        text = _with_centuries(text, month)
-        dotted = text.str.replace(r"^(\d\d?)\.(\d\d?)\.(\d{4})", r"\3-\2-\1", regex=True)  # always day first
-        times = times.fillna(parse(dotted, f"(?:{named}|{year_first}){clock}"))
-
-        text = text[times[text.index].isna()]
-        day_first, month_first = (
-            parse(text.str.replace(r"^(\d\d?)[-/](\d\d?)[-/](\d{4})", order, regex=True), year_first + clock)
-            for order in (r"\3-\2-\1", r"\3-\1-\2")
-        )
-        differ = (day_first - month_first).abs() > 0
-        if differ.any() and day_first.isna().equals(month_first.isna()):
-            raise _TwoReadings(differ.idxmax())
-        times = times.fillna(max(day_first, month_first, key=lambda reading: reading.count()))
-    return from_milliseconds(milliseconds.fillna(texts.map(times.set_axis(distinct))).set_axis(column.index))
-
-
-def _with_centuries(text: "pd.Series[str]", month: str) -> "pd.Series[str]":
-    """Spell out the year of 31-Jan-24, 31.01.24 and 1/31/24. That of 31/01/24 may be 2031, unless other rows differ."""
-    starts = [rf"\d\d?[ -]{month}[ -]", r"\d\d?\.\d\d?\."]
-    slashed = text[text.str.match(r"\d\d?[-/]\d\d?[-/]\d\d\b")]
-    if not slashed.str.match(r"\d\d[-/](0[1-9]|1[0-2])[-/]([0-2]\d|3[01])").all():
-        starts.append(r"\d\d?[-/]\d\d?[-/]")
-    short = rf"(?i)^({'|'.join(starts)})(\d\d)\b"
-    return text.str.replace(short, lambda date: f"{date[1]}{19 if date[2] >= '69' else 20}{date[2]}", regex=True)
+        numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float).to_numpy()
+    return pd.Series(np.where((above < numbers) & (numbers < np.inf), numbers, np.nan), column.index, copy=False)
 
 
 def _each(convert: Callable[[Any], object]) -> Callable[["pd.Series[Any]"], "pd.Series[Any]"]:
@@ -224,12 +166,12 @@ def _plain(value: object) -> object:
 
 _ID = _ids, f"an id of at most {MAX_ID_LENGTH:,} characters (give a long number as text)"
 _PROPERTY = _each(_plain), "a value"
-_VALUES = {
+_VALUES: dict[str, tuple[Callable[["pd.Series[Any]"], "pd.Series[Any]"], str]] = {
     "rating": (_numbers, "a finite number"),
     "weight": (_numbers, "a finite number"),
     "rank": (_numbers, "a finite number"),
-    "count": (_counts, "a number above zero"),
-    "at": (_times, "a time: give Unix seconds or milliseconds, or ISO 8601 such as 2024-01-31 18:30"),
+    "count": (partial(_numbers, above=0), "a number above zero"),
+    "at": (read_times, "a time: give Unix seconds or milliseconds, or ISO 8601 such as 2024-01-31 18:30"),
     "title": (_each(as_id), "text"),
     "name": (_each(as_id), "text"),
     "picked": (_ids, "an item"),

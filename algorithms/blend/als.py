@@ -7,8 +7,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from signrec.graph import SignrecError
+from signrec.graph.saved import Arrays
 
-from ..parallel import PARALLEL_FROM, THREADS, Arrays, Floats, Ints
+from ..parallel import PARALLEL_FROM, THREADS, Floats, Ints
 from ..products import scaled, single
 from ..spectrum import singular
 from .profiles import Profiles, per_row

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from signrec.graph.saved import Arrays, nested, within
+
 from ..facts import Facts
 from ..ltrw import LTRW
 from ..ltrw.serving import Learned
-from ..parallel import Arrays, Floats, Ints
+from ..parallel import Floats, Ints
 from ..products import rows_of, scaled, single
-from ..saving import nested, within
 from ..sibrank import nearness
 from ..sibrank.network import preference_network
 from ..sibrank.similarity import SignedMass

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from signrec.graph.saved import Arrays
+
 from ..cholesky import invert
-from ..parallel import Arrays
 from .als import fullest
 from .profiles import Profiles, per_row
 

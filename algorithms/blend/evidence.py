@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
+from signrec.graph.saved import within
+
 from ..facts import Facts
 from ..ltrw import LTRW
 from ..parallel import Floats, Ints, Mask
 from ..products import rows_of, scaled, single, strongest
-from ..saving import within
 from ..sibrank import nearness
 from ..sibrank.similarity import SignedMass
 from .als import unit

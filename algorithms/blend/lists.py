@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from ..parallel import BLOCK_CELLS, Arrays, Floats, Ints, blas_threads, blocks, joined, spread
+from signrec.graph.saved import Arrays
+
+from ..parallel import BLOCK_CELLS, Floats, Ints, blas_threads, blocks, joined, spread
 from ..products import in_order, places, product_at
 from ..scorers import Lists, Request
 from ..top import top

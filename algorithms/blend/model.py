@@ -7,12 +7,12 @@ from functools import cache, partial
 import numpy as np
 
 from signrec.graph.progress import progress
+from signrec.graph.saved import Arrays, nested, within
 
 from ..claims import holdings
 from ..facts import Facts
 from ..model import Model, Service
-from ..parallel import Arrays, Floats, Ints, Mask, blas_threads
-from ..saving import nested, within
+from ..parallel import Floats, Ints, Mask, blas_threads
 from ..settings import require_count
 from .crowd import Crowd, learn_sources
 from .evidence import Evidence

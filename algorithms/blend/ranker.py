@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..parallel import Arrays, Floats, Ints, spread
+from signrec.graph.saved import Arrays
+
+from ..parallel import Floats, Ints, spread
 from .examples import Examples
 
 # Where there is too little to learn from, and where learning starts. Trust counts for, and distrust against.

@@ -9,9 +9,11 @@ from dataclasses import replace
 import numpy as np
 import scipy.sparse as sp
 
+from signrec.graph.saved import Arrays
+
 from ..facts import Facts
 from ..linear import Sparse
-from ..parallel import Arrays, Floats, Ints
+from ..parallel import Floats, Ints
 from ..products import scaled
 from ..scorers import SCORE_DECIMALS, dots
 from ..spectrum import singular

@@ -10,10 +10,11 @@ import scipy.sparse as sp
 
 from signrec.graph import InputError
 from signrec.graph.progress import counted, progress
+from signrec.graph.saved import Arrays
 
 from ..facts import Facts
 from ..model import Model, Service, liked_by
-from ..parallel import Arrays, Ints, blas_threads
+from ..parallel import Ints, blas_threads
 from ..products import fans_among, in_order
 from ..settings import require_count, require_number
 from .serving import Learned

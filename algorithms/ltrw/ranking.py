@@ -51,17 +51,16 @@ class State(NamedTuple):
 
 
 def training_pairs(graph: SignedGraph, known: sp.csr_array, liked: sp.csr_array, printed: bool) -> Pairs:
-    entries, choices = sp.csr_array(known + liked).sorted_indices(), graph.edges["choices"]
+    entries = sp.csr_array(known + liked).sorted_indices()
     weight, sizes = entries.data - 1, np.diff(entries.indptr)
     share = 1 if printed else np.repeat(MOST_VISITS / sizes.clip(MOST_VISITS), sizes)
-    ends = np.where(choices["sign"] > 0, [choices["first"], choices["second"]], [choices["second"], choices["first"]])
     return Pairs(
         start=entries.indptr.astype(np.int64),
         item=entries.indices.astype(np.int64),
         relevant=weight > 0,
         visits=share * np.where(weight > 0, weight, 0 if printed else LOW_VISITS),
         known_share=1.0 if printed else KNOWN_SHARE,
-        choices=np.ascontiguousarray(np.column_stack([choices["user"], *ends]), np.int64),
+        choices=graph.choice_rows,
     )
 
 

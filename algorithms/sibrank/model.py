@@ -12,10 +12,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from signrec.graph.progress import counted, progress
+from signrec.graph.saved import Arrays
 
 from ..facts import Facts
 from ..model import Model, Service
-from ..parallel import Arrays, Ints
+from ..parallel import Ints
 from ..products import fans_among
 from ..scorers import Rows
 from ..settings import require_count, require_number

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from signrec.graph.saved import Arrays
+
 from ..facts import Facts
-from ..parallel import Arrays, Floats, Ints, joined
+from ..parallel import Floats, Ints, joined
 from ..products import in_order, places
 from .network import Network, preference_network
 from .similarity import Similarity

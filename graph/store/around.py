@@ -9,7 +9,6 @@ from ..signed_graph import SignedGraph
 from .database import Database, Transaction
 from .edges import FIND
 from .fetching import TABLES, Columns, joined
-from .plain import plain_graph
 from .reading import checked_graph, require_text_ids
 
 _PEOPLE = f"""
@@ -22,8 +21,9 @@ _EXISTING = f"UNWIND $items AS key {FIND['Item']} RETURN collect(key)"
 _INCOMING = replace(
     TABLES["links"],
     start="target",
-    pattern="<-[r:TRUSTS|DISTRUSTS]-(b:User {dataset: $dataset}) WHERE NOT elementId(b) IN $users",
+    edge="<-[r:TRUSTS|DISTRUSTS]-",
     ends={"source": "id"},
+    condition="WHERE NOT elementId(b) IN $users",
 )
 
 
@@ -31,10 +31,8 @@ def read_around(database: Database, dataset: str, users: list[str]) -> SignedGra
     people, items, tables = database.read(lambda tx: _fetch(tx, dataset, users))
     require_text_ids(database, dataset, "User", (id_ for id_, _ in people))
     require_text_ids(database, dataset, "Item", items)
-    names = dict(people)
-    return plain_graph(names, items, tables) or checked_graph(
-        dataset, [{"id": id_, "name": name} for id_, name in names.items()], [{"id": id_} for id_ in set(items)], tables
-    )
+    named = [{"id": id_, "name": name} for id_, name in dict(people).items()]
+    return checked_graph(dataset, named, [{"id": id_} for id_ in set(items)], tables)
 
 
 def _fetch(tx: Transaction, dataset: str, users: list[str]) -> tuple[list[Any], list[Any], dict[str, Columns]]:
@@ -46,9 +44,8 @@ def _fetch(tx: Transaction, dataset: str, users: list[str]) -> tuple[list[Any], 
     with_friends = list({*asked, *chain.from_iterable(row[2] for row in found)})
     people = [person for row in found for person in (row[1], *row[3])]
 
-    tables = {kind: TABLES[kind].fetch(tx, dataset, with_friends) for kind in ("ratings", "choices")}
-    ratings, choices = (TABLES[kind].columns(records) for kind, records in tables.items())
-    links = joined(*(table.columns(table.fetch(tx, dataset, asked)) for table in (TABLES["links"], _INCOMING)))
+    ratings, choices = (TABLES[kind].fetch(tx, dataset, with_friends) for kind in ("ratings", "choices"))
+    links = joined(*(table.fetch(tx, dataset, asked) for table in (TABLES["links"], _INCOMING)))
     items = ratings["item"].tolist()
     if compared := [*choices["winner"], *choices["loser"]]:
         items += tx.run(_EXISTING, dataset=dataset, items=compared).value()[0]

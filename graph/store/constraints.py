@@ -1,12 +1,15 @@
-"""Find an application's constraint that signrec's writes would break, before the first of them."""
+"""Find what Neo4j would refuse, before the first write: a value, or a breach of an application's constraint."""
 
+import datetime
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
+from neo4j import spatial, time, vector
 
 from ..errors import InputError
 from ..signed_graph import SignedGraph
+from ..tables import is_unicode
 from .database import Database
 
 _TEXT, _FLOAT, _INTEGER, _TIME = "STRING", "FLOAT", "INTEGER", "ZONED DATETIME"
@@ -26,6 +29,28 @@ WRITTEN: dict[str, tuple[dict[str, str], dict[str, str]]] = {
     "NEIGHBOUR": (_LISTED | {"similarity": _FLOAT}, {}),
 }
 _NEVER_REPEATED = {"Dataset": {"name"}, "Preference": {"dataset", "winner", "loser"}, "Run": {"id"}}
+_SCALARS = float, bytes, datetime.date, datetime.time, datetime.timedelta
+_DRIVER_SCALARS = time.Date, time.Time, time.DateTime, time.Duration, spatial.Point, vector.Vector
+
+
+def require_storable(graph: SignedGraph) -> None:
+    """Refuse a property that Neo4j would refuse only once the load is under way."""
+    for noun, nodes in (("user", graph.users), ("item", graph.items)):
+        for name, column in nodes.set_index(noun).items():
+            for id_, value in column.dropna().items():
+                parts = value if isinstance(value, list) else [value]
+                types = {float if type(part) is int else type(part) for part in parts}
+                if len(types) > 1 or not all(map(_is_scalar, parts)):
+                    raise InputError(
+                        f"The {noun} {id_!r} has {value!a:.60} as its {name!r}, which Neo4j cannot store. "
+                        "Give text, a number, a flag, a time, or a list of one of these kinds."
+                    )
+
+
+def _is_scalar(value: object) -> bool:
+    if isinstance(value, str):
+        return is_unicode(value)
+    return -(2**63) <= value < 2**63 if isinstance(value, int) else isinstance(value, _SCALARS + _DRIVER_SCALARS)
 
 
 def require_no_conflict(database: Database, dataset: str, graph: SignedGraph | None = None) -> None:

@@ -118,6 +118,11 @@ class Database:
             yield session
 
 
+def refusal(error: DatabaseError) -> str:
+    """The last word of the code that Neo4j gave for this error, if it gave one."""
+    return str(getattr(error.__cause__, "code", "")).rpartition(".")[2]
+
+
 def require_version(version: str) -> None:
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_VERSION:
         raise DatabaseError(

@@ -1,4 +1,4 @@
-"""Datasets as wholes: the schema that they share, their state, their list, and dropping one."""
+"""Datasets as wholes: the schema that they share, their state, and their list."""
 
 import json
 import shlex
@@ -7,10 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError
-from ..progress import progress
 from .database import Database
-from .edges import BATCH_ROWS, delete_all
-from .model_files import ModelFiles
 from .writer import Writer
 
 FORMAT = 1
@@ -21,7 +18,6 @@ KEYS = {
     "Preference": "(n.dataset, n.winner, n.loser)",
 }
 MEMBERS = "User", "Item", "Preference", "Run"
-OUR_TYPES = "RATED|TRUSTS|DISTRUSTS|WINNER|LOSER|AGREES|DISAGREES|RATES_FOR|RATES_AGAINST|NEIGHBOUR|RECOMMENDED"
 _OURS = "d.format IS :: INTEGER NOT NULL"  # other software may have Dataset nodes too
 
 
@@ -124,8 +120,8 @@ def _unfinished(node: dict[str, Any]) -> dict[str, str]:
     return dict(json.loads(node.get("unfinished", "{}")))
 
 
-def summary(database: Database, dataset: str) -> dict[str, Any]:
-    """A dataset's state, its counts, and its last finished run."""
+def summaries(database: Database) -> pd.DataFrame:
+    """Each dataset's state, its counts, and its last finished run."""
     edges = {
         "ratings": "RATED",
         "choices": "AGREES|DISAGREES",
@@ -143,36 +139,5 @@ def summary(database: Database, dataset: str) -> dict[str, Any]:
             r.model AS model,
             CASE WHEN r IS NOT NULL THEN toString(datetime.truncate('second', r.finished)) END AS last_run
         ORDER BY r.finished DESC LIMIT 1"""
-    return database.rows(query, dataset=dataset)[0]
-
-
-def others_edges(database: Database, dataset: str) -> dict[str, int]:
-    """Count by type the relationships that are not the dataset's, but would go with its nodes."""
-    inside = f"CASE WHEN m:Dataset THEN m.name = $dataset ELSE m:{'|'.join(MEMBERS)} AND m.dataset = $dataset END"
-    query = f"""
-        CALL () {{ {" UNION ALL ".join(f"MATCH (n:{label} {{dataset: $dataset}}) RETURN n" for label in MEMBERS)}
-            UNION ALL MATCH (n:Dataset {{name: $dataset}}) RETURN n }}
-        MATCH (n)-[r]-(m) WHERE NOT (r:{OUR_TYPES} AND coalesce({inside}, false))
-        RETURN type(r) AS type, count(DISTINCT r) AS edges ORDER BY type"""
-    return {row["type"]: row["edges"] for row in database.rows(query, dataset=dataset)}
-
-
-def drop(writer: Writer) -> None:
-    """Delete a dataset. Its node goes last, so a drop that was cut short still shows, and can be repeated."""
-    database, dataset = writer.database, writer.dataset
-    writer.run("MATCH (d:Dataset {name: $dataset}) SET d.state = 'dropping'")
-    ModelFiles(database, dataset).delete()
-    members = {label: f"MATCH (n:{label} {{dataset: $dataset}})" for label in MEMBERS}
-    count = "{} RETURN count(n) AS nodes, sum(COUNT {{ (n)-->() }}) AS edges"
-    sizes = pd.DataFrame(
-        [database.rows(count.format(match), dataset=dataset)[0] for match in members.values()], MEMBERS
-    )
-    with progress(f"Dropping {dataset}", sizes.to_numpy().sum()) as advance:
-        for direction in ("(n)-[r]->()", "(n)<-[r]-()"):
-            for match in members.values():
-                delete_all(writer, match, direction, advance)
-        for label, match in members.items():
-            for start in range(0, nodes := sizes["nodes"][label], BATCH_ROWS):
-                writer.run(f"{match} WITH n LIMIT {BATCH_ROWS} DETACH DELETE n")
-                advance(min(BATCH_ROWS, nodes - start))
-    database.change("MATCH (d:Dataset {name: $dataset, writer: $token}) DETACH DELETE d", **writer.claim)
+    rows = [database.rows(query, dataset=name)[0] for name in names(database)]
+    return pd.DataFrame(rows, columns=["dataset", "state", "users", "items", *edges, "model", "last_run"])

@@ -1,4 +1,4 @@
-"""Create and delete relationships in bulk.
+"""Create, find and delete relationships in bulk.
 
 Looking up both ends for each row is what makes the usual UNWIND slow. Here a batch looks up each distinct
 node once, and its rows then refer to the nodes by position.
@@ -6,12 +6,13 @@ node once, and its rows then refer to the nodes by position.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .database import Transaction
+from .database import Database, Transaction
 from .writer import Writer
 
 Rows = pd.DataFrame | Mapping[str, pd.Series]
@@ -90,8 +91,8 @@ def named(positions: Any, keys: "pd.Index[Any]") -> pd.Categorical:
     return pd.Categorical.from_codes(np.asarray(positions), keys)
 
 
-def batches(rows: pd.DataFrame, size: int = BATCH_ROWS) -> Iterator[pd.DataFrame]:
-    return (rows.iloc[start : start + size] for start in range(0, len(rows), size))
+def batches[T: (pd.DataFrame, list[Any])](rows: T, size: int = BATCH_ROWS) -> Iterator[T]:
+    return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
 def create_all(writer: Writer, edge: Edge, rows: pd.DataFrame, advance: Callable[[float], None]) -> None:
@@ -102,6 +103,24 @@ def create_all(writer: Writer, edge: Edge, rows: pd.DataFrame, advance: Callable
     writer.each(create, batches(rows))
 
 
+class Batch(NamedTuple):
+    nodes: list[str]  # element ids. One can pass to a new node, so whoever uses them checks the dataset again
+    edges: int
+
+
+def in_batches(database: Database, nodes: str, edges: str, **parameters: Any) -> list[Batch]:
+    """The nodes `n` that the clause `nodes` finds and that have the pattern `edges`, about BATCH_ROWS edges at a time.
+
+    The work is cut up here, since a transaction that is too large for the server's heap never succeeds.
+    """
+    query = f"""
+        {nodes} WITH n, COUNT {{ {edges} }} AS size WHERE size > 0
+        RETURN collect(elementId(n)) AS ids, collect(size) AS sizes"""
+    ids, sizes = database.rows(query, **parameters)[0].values()
+    ends = [0, *np.flatnonzero(np.diff(np.cumsum(sizes) // BATCH_ROWS)) + 1, len(ids)]
+    return [Batch(ids[start:end], sum(sizes[start:end])) for start, end in pairwise(ends) if start < end]
+
+
 def delete_all(
     writer: Writer,
     nodes: str,
@@ -109,23 +128,14 @@ def delete_all(
     advance: Callable[[float], None] = lambda _: None,
     **parameters: Sequence[Any],
 ) -> None:
-    """Delete the relationships `r` that the pattern `edges` finds at the nodes `n` that the clause `nodes` finds.
-
-    The work is cut up here, since a transaction that is too large for the server's heap never succeeds.
-    """
-    query = f"""
-        {nodes} WITH n, COUNT {{ {edges} }} AS size WHERE size > 0
-        RETURN collect(elementId(n)) AS ids, collect(size) AS sizes"""
-    table = pd.DataFrame(writer.database.rows(query, dataset=writer.dataset, **parameters)[0])
-    # An element id can pass to a new node, so the dataset is checked again.
+    """Delete the relationships `r` that the directed pattern `edges` finds at the nodes `n` of the clause `nodes`."""
     query = f"""
         UNWIND $ids AS id MATCH (n) WHERE elementId(n) = id AND n.dataset = $dataset
-        MATCH {edges} WITH DISTINCT r LIMIT {2 * BATCH_ROWS} DELETE r"""
+        MATCH {edges} WITH r LIMIT {2 * BATCH_ROWS} DELETE r"""
 
-    def delete(batch: pd.DataFrame) -> None:
-        size = int(batch["sizes"].sum())
-        for _ in range(0, size, 2 * BATCH_ROWS):
-            writer.run(query, ids=batch["ids"].tolist())
-        advance(size)
+    def delete(batch: Batch) -> None:
+        for _ in range(0, batch.edges, 2 * BATCH_ROWS):
+            writer.run(query, ids=batch.nodes)
+        advance(batch.edges)
 
-    writer.each(delete, (batch for _, batch in table.groupby(table["sizes"].cumsum() // BATCH_ROWS)))
+    writer.each(delete, in_batches(writer.database, nodes, edges, dataset=writer.dataset, **parameters))

@@ -1,16 +1,15 @@
-"""Fetch relationships as columns. One record for each user, of parallel lists, is many times faster than one each."""
+"""Fetch relationships as columns. One record of parallel lists is many times faster than a record for each."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..tables import MILLISECONDS_FROM
+from ..times import MILLISECONDS_FROM
 from .database import Transaction
 
 Columns = dict[str, NDArray[Any]]
@@ -21,39 +20,30 @@ class Table:
     """Where one kind of table is in the graph. Each row is a relationship `r` between a user and a node `b`."""
 
     start: str  # the column of the user's id
-    pattern: str
+    edge: str
     label: str  # of b
     ends: Mapping[str, str]  # column -> the property of b that it comes from
     values: Mapping[str, str]  # column -> expression
+    condition: str = ""
 
-    def fetch(self, tx: Transaction, dataset: str, users: list[str]) -> list[Any]:
-        """A record for each of the users with these element ids who has such relationships."""
-        return [tuple(record) for record in tx.run(self._query, dataset=dataset, users=users)] if users else []
+    @property
+    def pattern(self) -> str:
+        return f"{self.edge}(b:{self.label} {{dataset: $dataset}}) {self.condition}"
 
-    def columns(self, records: Sequence[Any]) -> Columns:
-        """The values as they are stored, with None for a gap. A property that no row has is left out."""
-        sizes = [len(record[1]) for record in records]
-        columns = {self.start: np.fromiter((record[0] for record in records), object).repeat(sizes)}
-        for position, name in enumerate([*self.ends, *self.values], 1):
-            if name in (*self.ends, "type") or any(record[position] for record in records):
-                cells = chain.from_iterable(record[position] or [None] * len(record[1]) for record in records)
-                columns[name] = np.fromiter(cells, object, sum(sizes))
-        return columns
-
-    @cached_property
-    def _query(self) -> str:
+    def fetch(self, tx: Transaction, dataset: str, users: list[str]) -> Columns:
+        """The rows of the users with these element ids, with None for a gap. A value that no row has is left out."""
         # `collect` would drop a missing value and shift the rest. A list comprehension keeps its place.
-        # Looking for a property costs as much when it is absent, so a list is made only if one of the edges has it.
-        ends = ", ".join(f"collect(coalesce(b.{key}, '')) AS {column}" for column, key in self.ends.items())
-        lists = {name: f"[r IN edges | {value}]" for name, value in self.values.items()}
-        values = ", ".join(
-            values if name == "type" else f"CASE WHEN any(names IN keys WHERE '{name}' IN names) THEN {values} END"
-            for name, values in lists.items()
-        )
-        return f"""
+        ids = {self.start: "a.id"} | {column: f"b.{key}" for column, key in self.ends.items()}
+        query = f"""
             UNWIND $users AS id MATCH (a) WHERE elementId(a) = id AND a:User AND a.dataset = $dataset
-            CALL (a) {{ MATCH (a){self.pattern} RETURN {ends}, collect(r) AS edges, collect(DISTINCT keys(r)) AS keys }}
-            WITH * WHERE size(edges) > 0 RETURN a.id, {", ".join(self.ends)}, {values}"""
+            MATCH (a){self.pattern}
+            WITH collect(r) AS edges, {", ".join(f"collect(coalesce({id_}, '')) AS {n}" for n, id_ in ids.items())}
+            RETURN {", ".join([*ids, *(f"[r IN edges | {value}] AS {n}" for n, value in self.values.items())])}"""
+        return {
+            name: np.fromiter(cells, object, len(cells))
+            for name, cells in dict(tx.run(query, dataset=dataset, users=users).single(strict=True)).items()
+            if name in (*ids, "type") or any(cell is not None for cell in cells)
+        }
 
 
 def compact(columns: Columns) -> Columns:
@@ -84,22 +74,18 @@ _AT = f"""CASE WHEN r.at IS :: ZONED DATETIME NOT NULL
     ELSE r.at END"""
 TABLES = {
     "ratings": Table(
-        "user",
-        "-[r:RATED]->(b:Item {dataset: $dataset})",
-        "Item",
-        {"item": "id"},
-        {"rating": "r.rating", "count": "r.count", "at": _AT},
+        "user", "-[r:RATED]->", "Item", {"item": "id"}, {"rating": "r.rating", "count": "r.count", "at": _AT}
     ),
     "links": Table(
         "source",
-        "-[r:TRUSTS|DISTRUSTS]->(b:User {dataset: $dataset})",
+        "-[r:TRUSTS|DISTRUSTS]->",
         "User",
         {"target": "id"},
         {"weight": "r.weight", "type": "type(r)", "at": _AT},
     ),
     "choices": Table(
         "user",
-        "-[r:AGREES|DISAGREES]->(b:Preference {dataset: $dataset})",
+        "-[r:AGREES|DISAGREES]->",
         "Preference",
         {"winner": "winner", "loser": "loser"},
         {"type": "type(r)", "at": _AT},

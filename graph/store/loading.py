@@ -1,19 +1,17 @@
 """Add a graph to a dataset, writing only what differs from what is stored."""
 
-import datetime
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from neo4j import spatial, time, vector
 
-from ..errors import InputError
 from ..progress import progress
 from ..repeats import KEYS, against
 from ..signed_graph import SignedGraph
-from ..tables import KINDS, is_unicode
+from ..tables import KINDS
 from . import replacing
 from .datasets import mark_loading
 from .edges import Edge, batches, create_all, named
@@ -31,8 +29,6 @@ EDGES = {
 _DELETE_REVERSED = """CALL (a, b) {
     MATCH (a)-[old:AGREES|DISAGREES]->(:Preference {dataset: b.dataset, winner: b.loser, loser: b.winner})
     DELETE old }"""
-_SCALARS = float, bytes, datetime.date, datetime.time, datetime.timedelta
-_DRIVER_SCALARS = time.Date, time.Time, time.DateTime, time.Duration, spatial.Point, vector.Vector
 
 
 @dataclass(frozen=True)
@@ -54,26 +50,6 @@ class LoadReport:
     withdrawn: int = 0  # items that a replacing source lacks, and that stay as unavailable since they hold something
 
 
-def require_storable(graph: SignedGraph) -> None:
-    """Refuse a property that Neo4j would refuse only once the load is under way."""
-    for noun, nodes in (("user", graph.users), ("item", graph.items)):
-        for name, column in nodes.set_index(noun).items():
-            for id_, value in column.dropna().items():
-                parts = value if isinstance(value, list) else [value]
-                types = {float if type(part) is int else type(part) for part in parts}
-                if len(types) > 1 or not all(map(_is_scalar, parts)):
-                    raise InputError(
-                        f"The {noun} {id_!r} has {value!a:.60} as its {name!r}, which Neo4j cannot store. "
-                        "Give text, a number, a flag, a time, or a list of one of these kinds."
-                    )
-
-
-def _is_scalar(value: object) -> bool:
-    if isinstance(value, str):
-        return is_unicode(value)
-    return -(2**63) <= value < 2**63 if isinstance(value, int) else isinstance(value, _SCALARS + _DRIVER_SCALARS)
-
-
 def load(writer: Writer, graph: SignedGraph, budget: Budget | None, command: str, replaced: list[str]) -> LoadReport:
     kinds = tuple(kind for kind in KEYS if len(graph.edges[kind]))
     stored = read_graph(writer.database, writer.dataset, kinds)
@@ -92,7 +68,7 @@ def load(writer: Writer, graph: SignedGraph, budget: Budget | None, command: str
         rejoin(writer, graph)
     if "title" in graph.items:
         titled = graph.item_ids if item_columns else graph.item_ids[graph.items["title"].notna()]
-        renew_captions(writer, titled.intersection(stored.item_ids).tolist())
+        renew_captions(writer, titled, stored.item_ids)
     tallies |= {kind: _load_edges(writer, kind, graph, stored, kind in replaced) for kind in kinds}
 
     derived = 0, 0, 0
@@ -110,28 +86,29 @@ def load(writer: Writer, graph: SignedGraph, budget: Budget | None, command: str
 
 def _load_nodes(writer: Writer, label: str, nodes: pd.DataFrame, stored: pd.DataFrame, exact: list[str]) -> Tally:
     """In the columns `exact`, a gap removes the property."""
-    gaps = dict.fromkeys(exact)
-    old, new = ({id_: gaps | values for id_, values in _properties(table).items()} for table in (stored, nodes))
-    added = [[id_, values] for id_, values in new.items() if id_ not in old]
-    changed = [[id_, values] for id_, values in new.items() if id_ in old and old[id_] | values != old[id_]]
+    old, new, gaps = _properties(stored), _properties(nodes), dict.fromkeys(exact)
+    added = [(id_, values) for id_, values in new.items() if id_ not in old]
+    changed = [(id_, gaps | values) for id_, values in new.items() if id_ in old]
+    changed = [(id_, values) for id_, values in changed if any(old[id_].get(n) != values[n] for n in values)]
     query = f"UNWIND $rows AS row MERGE (n:{label} {{dataset: $dataset, id: row[0]}}) SET n += row[1]"
 
-    def merge(batch: pd.DataFrame) -> None:
-        writer.run(query, rows=batch.to_numpy().tolist())
-        advance(len(batch))
+    def store(write: Callable[..., None], rows: list[tuple[str, dict[str, Any]]]) -> None:
+        write(query, rows=rows)
+        advance(len(rows))
 
     with progress(f"Storing {label.lower()}s", len(added) + len(changed)) as advance:
-        writer.each(merge, batches(pd.DataFrame(added + changed, dtype=object), NODE_ROWS))
+        writer.each(partial(store, writer.add), batches(added, NODE_ROWS))
+        writer.each(partial(store, writer.run), batches(changed, NODE_ROWS))
     return Tally(len(added), len(changed), len(new) - len(added) - len(changed))
 
 
 def _properties(nodes: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    names = [str(name) for name in nodes.columns[1:]]
-    values, present = nodes.to_numpy(object).tolist(), nodes.iloc[:, 1:].notna().to_numpy().tolist()
-    return {
-        row[0]: {name: value for name, value, there in zip(names, row[1:], flags, strict=True) if there}
-        for row, flags in zip(values, present, strict=True)
-    }
+    (_, ids), *columns = nodes.items()
+    properties: dict[str, dict[str, Any]] = {id_: {} for id_ in ids.tolist()}
+    for name, column in columns:
+        for id_, value in zip(ids[there := column.notna()].tolist(), column[there].tolist(), strict=True):
+            properties[id_][str(name)] = value
+    return properties
 
 
 def _load_edges(writer: Writer, kind: str, graph: SignedGraph, stored: SignedGraph, exact: bool) -> Tally:

@@ -1,18 +1,17 @@
 """Where the models of a dataset's Runs are saved."""
 
 import hashlib
-import json
 import re
 import shutil
-import zipfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
+from ..errors import InputError
 from ..home import home_folder
+from ..saved import users_in
 from .database import Database
 
 
@@ -31,11 +30,9 @@ class ModelFiles:
 
     def holds_only(self, run_id: str, users: "pd.Index[str]") -> bool:
         """Whether a Run's file is known to hold nobody but these users."""
-        try:
-            with self.path(run_id).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as members:
-                return set(json.loads(members["about"].tobytes())["users"]["user"]) <= set(users.tolist())
-        except OSError, zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError:
-            return False
+        with suppress(OSError, InputError):
+            return users_in(self.path(run_id)) <= set(users.tolist())
+        return False
 
     def keep_only(self, run_ids: Iterable[str]) -> None:
         kept = set(map(_name, run_ids))

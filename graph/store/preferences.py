@@ -1,5 +1,6 @@
 """Preference nodes, and the stored view of the choices that follow from ratings."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -39,13 +40,13 @@ def to_preferences(writer: Writer, graph: SignedGraph, rows: pd.DataFrame) -> pd
         WITH [key IN $ids | head(COLLECT {{ {FIND["Item"]} RETURN n }})] AS items
         UNWIND $pairs AS pair WITH items[pair[0]] AS w, items[pair[1]] AS l WHERE w IS NOT NULL AND l IS NOT NULL
         MERGE (p:Preference {{dataset: $dataset, winner: w.id, loser: l.id}})
-        ON CREATE SET p.caption = {_CAPTION}
+        SET p.caption = coalesce(p.caption, {_CAPTION})
         FOREACH (_ IN CASE WHEN COUNT {{ (p)-[:WINNER]->() }} = 0 THEN [1] END | CREATE (p)-[:WINNER]->(w))
         FOREACH (_ IN CASE WHEN COUNT {{ (p)-[:LOSER]->() }} = 0 THEN [1] END | CREATE (p)-[:LOSER]->(l))"""
 
     def merge(batch: pd.DataFrame) -> None:
         items, positions = np.unique(batch.to_numpy(), return_inverse=True)
-        writer.run(query, ids=ids[items].tolist(), pairs=positions.reshape(-1, 2).tolist())
+        writer.add(query, ids=ids[items].tolist(), pairs=positions.reshape(-1, 2).tolist())
 
     first, second = np.divmod(pairs, max(size, 1))
     writer.each(merge, batches(pd.DataFrame({"first": first, "second": second}), NODE_ROWS))
@@ -62,15 +63,22 @@ def rejoin(writer: Writer, graph: SignedGraph) -> None:
     to_preferences(writer, graph, rows[(rows >= 0).all(axis="columns")])
 
 
-def renew_captions(writer: Writer, items: list[str]) -> None:
-    """Bring the captions of these items' Preferences up to date with their titles."""
-    query = f"""
-        UNWIND $items AS key {FIND["Item"]} MATCH (n)<-[:WINNER|LOSER]-(p:Preference {{dataset: $dataset}})
-        WITH DISTINCT p MATCH (w:Item)<-[:WINNER]-(p)-[:LOSER]->(l:Item)
-        WITH p, {_CAPTION} AS caption WHERE p.caption <> caption SET p.caption = caption"""
-    if writer.database.rows("MATCH (p:Preference {dataset: $dataset}) RETURN 1 LIMIT 1", dataset=writer.dataset):
-        for start in range(0, len(items), 100):
-            writer.run(query, items=items[start : start + 100])
+def renew_captions(writer: Writer, titled: "pd.Index[str]", stored: "pd.Index[str]") -> None:
+    """Bring the captions of the Preferences of some `titled` items up to date, among the items that were `stored`."""
+    if not writer.database.rows("MATCH (p:Preference {dataset: $dataset}) RETURN 1 LIMIT 1", dataset=writer.dataset):
+        return
+
+    def renew(side: str, items: list[str]) -> None:
+        query = f"""
+            UNWIND $items AS key {FIND["Item"]} MATCH (n)<-[:{side}]-(p:Preference {{dataset: $dataset}})
+            MATCH (w:Item)<-[:WINNER]-(p)-[:LOSER]->(l:Item)
+            WITH p, {_CAPTION} AS caption WHERE p.caption <> caption SET p.caption = caption"""
+        writer.run(query, items=items)
+
+    # A side at a time, so that no two batches share a Preference. Every item's one side reaches them all.
+    items = titled.intersection(stored).tolist()
+    for side in ["WINNER"] if len(items) == len(stored) else ["WINNER", "LOSER"]:
+        writer.each(partial(renew, side), batches(items, 100))
 
 
 def refresh_view(writer: Writer, graph: SignedGraph, budget: Budget | None = None) -> DerivedChoices:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..errors import DatabaseError, InputError
 from ..progress import log
-from .database import Database, Transaction
+from .database import Database, Transaction, refusal
 
 _NOT_VALUES = neo4j.graph.Entity, neo4j.graph.Path, dict
 _TIMES = neo4j.time.DateTime, neo4j.time.Date, neo4j.time.Time
@@ -24,7 +24,7 @@ def query_rows(database: Database, query: str, parameters: Mapping[str, Any]) ->
     try:
         names, rows, summary = database.read(read, hear=["UNRECOGNIZED"])
     except DatabaseError as error:
-        if str(getattr(error.__cause__, "code", "")).endswith(".AccessMode"):
+        if refusal(error) == "AccessMode":
             raise InputError("The query would write, and may only read. Nothing was changed.") from error
         raise
     for status in summary.gql_status_objects:

@@ -1,6 +1,6 @@
 """Read a dataset from Neo4j, whoever wrote it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
@@ -13,12 +13,13 @@ from ..progress import progress
 from ..signed_graph import SignedGraph
 from ..tables import KINDS, Where, check
 from .database import Database
+from .edges import Batch, in_batches
 from .fetching import TABLES, Columns, compact, joined
 
 Nodes = list[dict[str, Any]]
 
 MARKS = "signrecLeaving", "signrecWithdrawn"  # signrec's own properties of items
-LANES, USERS = 4, 400  # queries in flight, which keep the server busy while we decode; and users in each
+LANES = 4  # queries in flight, which keep the server busy while we decode
 
 _TYPES: dict[str, tuple[tuple[type, ...], str, str]] = {
     **dict.fromkeys(["rating", "count", "weight"], ((int, float), "a number", "toFloat")),
@@ -31,18 +32,17 @@ def read_graph(database: Database, dataset: str, kinds: tuple[str, ...] = tuple(
     """Read every node of a dataset, and these kinds of edges."""
     users = _fetch_nodes(database, dataset, "User", "n {.id, .name}")
     items = _fetch_nodes(database, dataset, "Item", "properties(n)")
-    with progress(f"Reading {dataset}", len(users) * len(kinds)) as advance:
-        tables = {kind: _fetch_edges(database, dataset, kind, advance) for kind in kinds}
-    return checked_graph(dataset, users, items, tables)
+    return checked_graph(dataset, users, items, {kind: _fetch_edges(database, dataset, kind) for kind in kinds})
 
 
 def checked_graph(dataset: str, users: Nodes, items: Nodes, edges: Mapping[str, Columns]) -> SignedGraph:
     """The graph of what was fetched. Whatever breaks the schema is refused by name."""
     nodes = {"users": _nodes(dataset, "User", users), "items": _nodes(dataset, "Item", items)}
     tables = {kind: _edges(dataset, kind, columns) for kind, columns in edges.items()}
-    if (choices := tables.get("choices")) is not None:  # deleting an item withdraws the choices about it
-        tables["choices"] = choices[choices[["winner", "loser"]].isin([n["id"] for n in items]).all(axis="columns")]
-    return replace(SignedGraph.from_frames(**tables, **nodes), set_aside={})
+    if (choices := tables.get("choices")) is not None and len(choices):
+        ids = [item["id"] for item in items]  # deleting an item withdraws the choices about it
+        tables["choices"] = choices[choices["winner"].isin(ids) & choices["loser"].isin(ids)]
+    return replace(SignedGraph.from_checked(tables | nodes), set_aside={})
 
 
 def require_text_ids(database: Database, dataset: str, label: str, ids: Iterable[object]) -> None:
@@ -66,54 +66,52 @@ def _fetch_nodes(database: Database, dataset: str, label: str, properties: str) 
     return nodes
 
 
-def _fetch_edges(database: Database, dataset: str, kind: str, advance: Callable[[float], None]) -> Columns:
-    def fetch(users: list[str]) -> Columns:
-        records = database.read(lambda tx: TABLES[kind].fetch(tx, dataset, users))
-        advance(len(users))
-        return compact(TABLES[kind].columns(records))
+def _fetch_edges(database: Database, dataset: str, kind: str) -> Columns:
+    def fetch(batch: Batch) -> Columns:
+        columns = database.read(lambda tx: table.fetch(tx, dataset, batch.nodes))
+        advance(batch.edges)
+        return compact(columns)
 
-    everyone = "MATCH (a:User {dataset: $dataset}) RETURN collect(elementId(a)) AS ids"
-    users = database.rows(everyone, dataset=dataset)[0]["ids"]
-    with ThreadPoolExecutor(LANES) as pool:
-        return joined(*pool.map(fetch, [users[n : n + USERS] for n in range(0, len(users) or 1, USERS)]))
+    table = TABLES[kind]
+    batches = in_batches(database, "MATCH (n:User {dataset: $dataset})", f"(n){table.edge}()", dataset=dataset)
+    with progress(f"Reading {kind}", sum(b.edges for b in batches)) as advance, ThreadPoolExecutor(LANES) as pool:
+        return joined(*pool.map(fetch, batches or [Batch([], 0)]))
 
 
 def _nodes(dataset: str, label: str, nodes: Nodes) -> pd.DataFrame:
     key = label.lower()
-    table = pd.DataFrame(nodes, dtype=object).drop(columns=["dataset", "id", key, *MARKS], errors="ignore")
-    table = table.dropna(axis="columns", how="all").sort_index(axis="columns")
-    table.insert(0, key, pd.Series([node.get("id") for node in nodes], dtype=object))
-    return _checked(f"{key}s", table, lambda row: _node(label, dataset=dataset, id=nodes[row].get("id")))
+    names = {name for node in nodes for name, value in node.items() if value is not None}
+    columns = {key: "id"} | {name: name for name in sorted(names - {"dataset", "id", key, *MARKS})}
+    cells = {column: np.fromiter((node.get(name) for node in nodes), object) for column, name in columns.items()}
+    return _checked(f"{key}s", cells, lambda row: _node(label, dataset=dataset, id=nodes[row].get("id")))
 
 
 def _edges(dataset: str, kind: str, columns: Columns) -> pd.DataFrame:
     spec = TABLES[kind]
-    table = pd.DataFrame({name: pd.Series(cells, dtype=cells.dtype) for name, cells in columns.items()}, copy=False)
-    table = table.assign(**{name: np.nan for name in spec.values if name not in (*columns, "at")})
 
     def where(row: int) -> str:
-        edge = table.iloc[row]
-        end = _node(spec.label, **{key: edge[column] for column, key in spec.ends.items()})
-        return f"{_node('User', dataset=dataset, id=edge[spec.start])}-[:{edge.get('type', 'RATED')}]->{end}"
+        end = _node(spec.label, **{key: columns[column][row] for column, key in spec.ends.items()})
+        type_ = columns["type"][row] if "type" in columns else "RATED"
+        return f"{_node('User', dataset=dataset, id=columns[spec.start][row])}-[:{type_}]->{end}"
 
-    _require_types(table, where)
-    rows = _checked(kind, table, where)
+    _require_types(columns, where)
+    rows = _checked(kind, columns, where)
     if kind == "links":
-        for row in np.flatnonzero(rows["weight"] <= 0)[:1]:
+        weights = rows["weight"].to_numpy() if "weight" in rows else np.ones(len(rows))
+        for row in np.flatnonzero(weights <= 0)[:1]:
             raise InputError(f"{where(row)}: the weight must be above zero. {_REMEDY}")
-        rows["weight"] = rows["weight"].fillna(1) * np.where(table["type"] == "TRUSTS", 1, -1)
+        rows["weight"] = np.nan_to_num(weights, nan=1) * np.where(columns["type"] == "TRUSTS", 1, -1)
     if kind == "choices":
-        agrees = table["type"] == "AGREES"
-        rows["winner"] = table["winner"].where(agrees, table["loser"])
-        rows["loser"] = table["loser"].where(agrees, table["winner"])
+        ends = np.array([columns["winner"], columns["loser"]])
+        rows["winner"], rows["loser"] = np.where(columns["type"] == "AGREES", ends, ends[::-1])
     return _in_order(kind, rows)
 
 
-def _require_types(table: pd.DataFrame, where: Where) -> None:
+def _require_types(columns: Columns, where: Where) -> None:
     """A file's "5" may be a number, but Neo4j has types, and other queries would not read it as one."""
-    for name in table.columns.intersection(list(_TYPES)):
+    for name in [name for name in columns if name in _TYPES]:
         types, word, function = _TYPES[name]
-        values, allowed = table[name].to_numpy(), {*types, type(None)}
+        values, allowed = columns[name], {*types, type(None)}
         if values.dtype == object and set(map(type, values)) - allowed:
             row = next(row for row, value in enumerate(values) if type(value) not in allowed)
             raise InputError(
@@ -122,7 +120,10 @@ def _require_types(table: pd.DataFrame, where: Where) -> None:
             )
 
 
-def _checked(kind: str, table: pd.DataFrame, where: Where) -> pd.DataFrame:
+def _checked(kind: str, columns: Columns, where: Where) -> pd.DataFrame:
+    table = pd.DataFrame(
+        {name: pd.Series(cells, dtype=cells.dtype, copy=False) for name, cells in columns.items()}, copy=False
+    )
     try:
         return check(kind, table, where)
     except InputError as error:
@@ -134,10 +135,10 @@ def _in_order(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
 
     One without a time was added by an application after the load. Among the rest, the lower value wins.
     """
-    if kind != "choices" and not rows.duplicated(list(KINDS[kind].ids)).any():
+    if rows.empty or (kind != "choices" and not rows.duplicated(list(KINDS[kind].ids)).any()):
         return rows
-    value = {"ratings": "rating", "links": "weight", "choices": "winner"}[kind]
-    rows = rows.sort_values(value, ascending=False)
+    if (value := {"ratings": "rating", "links": "weight", "choices": "winner"}[kind]) in rows:
+        rows = rows.sort_values(value, ascending=False)
     return rows.sort_values("at", kind="stable") if "at" in rows else rows
 
 

@@ -116,5 +116,5 @@ def _mark(writer: Writer, label: str, ids: list[str]) -> None:
 
 
 def _each(writer: Writer, label: str, ids: list[str], action: str, **parameters: object) -> None:
-    for start in range(0, len(ids), size := NODE_ROWS // 10):  # each may take its lists along
-        writer.run(f"UNWIND $ids AS key {FIND[label]} {action}", ids=ids[start : start + size], **parameters)
+    for batch in batches(ids, NODE_ROWS // 10):  # each may take its lists along
+        writer.run(f"UNWIND $ids AS key {FIND[label]} {action}", ids=batch, **parameters)

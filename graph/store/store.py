@@ -1,6 +1,6 @@
 """The Store: what the rest of signrec, and Python users, ask of Neo4j."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -12,10 +12,10 @@ from ..errors import InputError
 from ..repeats import KEYS
 from ..server import LocalServer
 from ..signed_graph import SignedGraph
-from ..tables import as_id
-from . import datasets, loading, results
+from ..tables import Ids, as_id, as_ids
+from . import datasets, dropping, lists, loading
 from .around import read_around
-from .constraints import require_no_conflict
+from .constraints import require_no_conflict, require_storable
 from .database import Database, chosen_endpoint, open_driver
 from .edges import Edge
 from .items import listable, matching
@@ -24,21 +24,8 @@ from .preferences import Budget, parse_budget, refresh_view
 from .querying import query_rows
 from .reading import read_graph
 from .replacing import replaced_kinds
+from .runs import Run, last_run
 from .writer import Writer, claim
-
-SUMMARY = [
-    "dataset",
-    "state",
-    "users",
-    "items",
-    "ratings",
-    "choices",
-    "trust",
-    "distrust",
-    "derived",
-    "model",
-    "last_run",
-]
 
 
 class Store:
@@ -78,8 +65,7 @@ class Store:
 
     def datasets(self) -> pd.DataFrame:
         """One row for each dataset, with its state, counts and last run."""
-        rows = [datasets.summary(self._database, name) for name in datasets.names(self._database)]
-        return pd.DataFrame(rows, columns=SUMMARY)
+        return datasets.summaries(self._database)
 
     def default_dataset(self) -> str:
         """The only dataset other than `demo`, or `demo` if there is no other."""
@@ -93,20 +79,23 @@ class Store:
 
     def read(self, dataset: str, kinds: Collection[str] = tuple(KEYS)) -> SignedGraph:
         """The dataset as it is now, with every edit that was made in Cypher: its nodes, and these kinds of edges."""
+        wanted = {kinds} if isinstance(kinds, str) else set(kinds)
+        for kind in sorted(wanted - KEYS.keys())[:1]:
+            raise InputError(f"There is no kind of edges {kind!r}. The kinds are: {', '.join(KEYS)}.")
         datasets.require_ready(self._database, dataset)
-        return read_graph(self._database, dataset, tuple(kind for kind in KEYS if kind in kinds))
+        return read_graph(self._database, dataset, tuple(kind for kind in KEYS if kind in wanted))
 
-    def read_around(self, dataset: str, users: Iterable[object]) -> SignedGraph:
+    def read_around(self, dataset: str, users: Ids) -> SignedGraph:
         """What these users' lists depend on, as it is now. Its items have ids alone.
 
         That is their ratings, choices and links in both directions, and the ratings and choices of those they link to.
         """
         datasets.require_ready(self._database, dataset)
-        return read_around(self._database, dataset, _ids(users))
+        return read_around(self._database, dataset, as_ids(users).tolist())
 
-    def listable(self, dataset: str, items: Iterable[object], users: Iterable[object]) -> tuple[set[str], set[str]]:
+    def listable(self, dataset: str, items: Ids, users: Ids) -> tuple[set[str], set[str]]:
         """Those of these items that exist and are available, and those of these users that exist."""
-        return listable(self._database, dataset, _ids(items), _ids(users))
+        return listable(self._database, dataset, as_ids(items).tolist(), as_ids(users).tolist())
 
     def items_where(self, dataset: str, conditions: Mapping[str, str]) -> list[str]:
         """The available items that meet every condition, such as `{"genres": "comedy", "year": "1995"}`.
@@ -135,7 +124,7 @@ class Store:
         """
         budget = None if preferences is None else parse_budget(preferences)
         replaced = replaced_kinds(graph, replace)
-        loading.require_storable(graph)
+        require_storable(graph)
         require_no_conflict(self._database, dataset, graph)
         if not share_labels and not datasets.describe(self._database, dataset):
             datasets.require_own_labels(self._database, dataset)
@@ -149,30 +138,30 @@ class Store:
     def others_edges(self, dataset: str) -> dict[str, int]:
         """Count by type the relationships that are not the dataset's, but that `drop` would delete."""
         datasets.require(self._database, dataset)
-        return datasets.others_edges(self._database, dataset)
+        return dropping.others_edges(self._database, dataset)
 
     def drop(self, dataset: str) -> None:
         """Delete a dataset's nodes, with every relationship that they have."""
         datasets.require(self._database, dataset)
         with self._claim(dataset) as writer:
-            datasets.drop(writer)
+            dropping.drop(writer)
 
     @contextmanager
-    def run(self, dataset: str, model: str, settings: Mapping[str, Any], **facts: Any) -> Iterator[results.Run]:
+    def run(self, dataset: str, model: str, settings: Mapping[str, Any], **facts: Any) -> Iterator[Run]:
         """Claim a dataset, read it, and record a Run that finishes when the block does."""
         datasets.require(self._database, dataset)
         require_no_conflict(self._database, dataset)
         with self._claim(dataset) as writer:
-            run = results.Run(writer, self.read(dataset), model, settings, facts)
+            run = Run(writer, self.read(dataset), model, settings, facts)
             yield run
             run.finish()
             refresh_view(writer, run.graph)
 
     def write_lists(
-        self, dataset: str, model: str, users: Iterable[object], recommendations: pd.DataFrame, neighbours: pd.DataFrame
+        self, dataset: str, model: str, users: Ids, recommendations: pd.DataFrame, neighbours: pd.DataFrame
     ) -> None:
         """Replace these users' edges with the rows of a model's `recommend` and `neighbours`, even during a run."""
-        results.write_lists(self._database, dataset, model, _ids(users), recommendations, neighbours)
+        lists.write_lists(self._database, dataset, model, as_ids(users).tolist(), recommendations, neighbours)
 
     def model_file(self, dataset: str, run_id: str) -> Path:
         """Where the model of a Run is saved, if it is."""
@@ -180,34 +169,27 @@ class Store:
 
     def last_run(self, dataset: str, model: str | None = None) -> dict[str, Any] | None:
         """The properties of the last finished Run, of one model or of any."""
-        datasets.require(self._database, dataset)
-        return results.last_run(self._database, dataset, model)
+        return last_run(self._database, dataset, model)
 
     def recommendations(self, dataset: str, user: object = None, model: str | None = None) -> pd.DataFrame:
         """The stored lists of one user, or of all, as user, item, rank, score, title, reason."""
-        return self._lists(dataset, results.RECOMMENDED, model, user)
+        return self._lists(dataset, lists.RECOMMENDED, model, user)
 
     def overall(self, dataset: str, model: str | None = None) -> pd.DataFrame:
         """The stored list for someone unknown, as item, rank, score, title, reason."""
-        return self._lists(dataset, results.OVERALL, model, dataset).drop(columns="user")
+        return self._lists(dataset, lists.OVERALL, model, dataset).drop(columns="user")
 
     def neighbours(self, dataset: str, user: object = None, model: str | None = None) -> pd.DataFrame:
         """The stored neighbours of one user, or of all, as user, neighbour, rank, similarity, name."""
-        return self._lists(dataset, results.NEIGHBOUR, model, user)
+        return self._lists(dataset, lists.NEIGHBOUR, model, user)
 
     def _lists(self, dataset: str, edge: Edge, model: str | None, key: object) -> pd.DataFrame:
         if not (run := self.last_run(dataset, model)):
             what, option = (f"run of {model!r}", f" --model {model}") if model else ("run", "")
             raise InputError(f"The dataset {dataset!r} has no finished {what}. Make one with `signrec run{option}`.")
-        return results.read_lists(self._database, dataset, edge, run["model"], None if key is None else as_id(key))
+        return lists.read_lists(self._database, dataset, edge, run["model"], None if key is None else as_id(key))
 
     def _claim(self, dataset: str, share_labels: bool = False) -> AbstractContextManager[Writer]:
         self._database.require_room()
         datasets.create(self._database, dataset, share_labels)
         return claim(self._database, dataset)
-
-
-def _ids(values: Iterable[object]) -> list[str]:
-    """Distinct ids as text. One id may stand for a list of one."""
-    several = isinstance(values, Iterable) and not isinstance(values, str)
-    return list(dict.fromkeys(map(as_id, values if several else [values])))

@@ -13,7 +13,7 @@ from typing import Any
 
 from ..errors import DatabaseError
 from ..progress import log
-from .database import Database, Transaction
+from .database import Database, Transaction, refusal
 
 CLAIM_SECONDS = 10.0
 LANES = 2  # transactions in flight at once
@@ -67,6 +67,15 @@ class Writer:
         """Commit one query, which is given `$dataset`."""
         self.write(lambda tx: tx.run(query, parameters, dataset=self.dataset).consume())
 
+    def add(self, query: str, **parameters: Any) -> None:
+        """`run` a query whose one MERGE is of nodes that are most likely new, which CREATE makes in half the time."""
+        try:
+            self.run(query.replace("MERGE", "CREATE"), **parameters)
+        except DatabaseError as error:
+            if refusal(error) != "ConstraintValidationFailed":
+                raise
+            self.run(query, **parameters)
+
     def each[T](self, function: Callable[[T], object], batches: Iterable[T]) -> None:
         """Call a function that writes on each batch, a few at a time. After a failure or Ctrl-C, no more begin."""
         stopped = threading.Event()
@@ -118,13 +127,8 @@ def rows_between_commits(database: Database, dataset: str, query: str, **paramet
 
     Neo4j lets a reader see half of a commit. Each of ours holds the Dataset's lock, so taking it waits one out.
     """
-
-    def locked(tx: Transaction) -> list[dict[str, Any]]:
-        lock(tx, dataset)
-        return [dict(record) for record in tx.run(query, parameters, dataset=dataset)]
-
     with suppress(DatabaseError):  # a read-only login cannot lock, but can still read
-        return database.write(locked)
+        return database.change(f"CALL () {{ {_LOCKED} FINISH }} {query}", dataset=dataset, **parameters)
     return database.rows(query, dataset=dataset, **parameters)
 
 

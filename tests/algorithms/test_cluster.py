@@ -11,7 +11,7 @@ from distributed import Client
 
 from signrec.algorithms import LTRW, Blend, SibRank, evaluate, run
 from signrec.algorithms.cluster import workers
-from signrec.graph.store.results import Run
+from signrec.graph.store.runs import Run
 from signrec.loaders import sample
 
 

@@ -2,7 +2,6 @@ import pandas as pd
 import pytest
 
 from signrec.graph import InputError
-from signrec.graph.store import around
 
 from support import assert_same_graph, graph
 
@@ -37,18 +36,10 @@ def test_the_part_around_a_user_is_theirs_and_that_of_those_they_link_to(store):
         store.read_around("d", ["7", "007"])
 
 
-def test_the_short_cut_gives_what_the_checks_give(store, monkeypatch):
-    for users in (["7"], ["far"], ["7", "friend", "fan"], []):
-        with monkeypatch.context() as patch:
-            patch.setattr(around, "checked_graph", None)
-            quick = store.read_around("d", users)
-        with monkeypatch.context() as patch:
-            patch.setattr(around, "plain_graph", lambda *_: None)
-            checked = store.read_around("d", users)
-        for kind, rows in checked.edges.items():
-            pd.testing.assert_frame_equal(quick.edges[kind], rows)
-        pd.testing.assert_frame_equal(quick.users.fillna(""), checked.users.fillna(""))
-        pd.testing.assert_frame_equal(quick.items, checked.items)
+def test_the_part_around_nobody_is_empty_and_around_everybody_has_every_edge(store):
+    assert repr(store.read_around("d", [])) == "SignedGraph(users=0, items=0, ratings=0, links=0, choices=0)"
+    whole = store.read("d")
+    assert_same_graph(store.read_around("d", whole.user_ids), whole)
 
 
 def test_a_friends_numeric_id_and_an_unready_dataset_are_refused(store, cypher):

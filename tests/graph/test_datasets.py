@@ -3,7 +3,7 @@ import re
 import pytest
 
 from signrec.graph import DatabaseError, InputError
-from signrec.graph.store import datasets
+from signrec.graph.store import dropping
 from signrec.graph.store import edges as bulk
 
 from support import assert_same_graph, graph
@@ -142,7 +142,7 @@ def test_others_edges_are_those_that_a_drop_would_take_along(store, cypher):
 def test_a_drop_in_many_batches_leaves_nothing(store, snapshot, monkeypatch):
     store.load("d", graph(ratings=" ".join(f"u{u},i{i},{i}" for u in range(3) for i in range(5))))
     monkeypatch.setattr(bulk, "BATCH_ROWS", 4)
-    monkeypatch.setattr(datasets, "BATCH_ROWS", 4)
+    monkeypatch.setattr(dropping, "BATCH_ROWS", 4)
     store.drop("d")
     assert snapshot() == {}
 
@@ -153,7 +153,7 @@ def test_a_drop_that_was_cut_short_shows_and_can_be_repeated(store, snapshot, mo
 
     store.load("my shop", graph(**SMALL))
     with monkeypatch.context() as patch:
-        patch.setattr(datasets, "delete_all", interrupt)
+        patch.setattr(dropping, "delete_all", interrupt)
         with pytest.raises(KeyboardInterrupt):
             store.drop("my shop")
     for use in (USES["run"], lambda store, name: store.load(name, graph())):

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from neo4j.time import DateTime
 
 from signrec.graph import InputError
+from signrec.graph.cookbook import QUERIES
 from signrec.graph.store import edges as bulk
 from signrec.graph.store import loading
 from signrec.graph.store.loading import Tally
@@ -222,3 +223,16 @@ def test_a_reload_restores_a_deleted_item_without_doubling_its_choices(store, cy
     store.load("d", signed)
     assert edges("AGREES", "RATES_AGAINST") == ["a AGREES x>y", "b RATES_AGAINST x>z"]
     assert cypher("MATCH ()-[r:WINNER]->() RETURN count(r) AS n") == [{"n": 2}]
+
+
+def test_nodes_that_an_application_makes_during_a_load_are_joined_not_doubled(store, cypher, monkeypatch):
+    def slip_in(*arguments):
+        monkeypatch.undo()
+        cypher(QUERIES["choose"], dataset="d", user="a", winner="y", loser="z")
+        loading.mark_loading(*arguments)
+
+    monkeypatch.setattr(loading, "mark_loading", slip_in)
+    store.load("d", graph(choices="a,x,y b,y,z"))
+    assert store.read("d").choices[["user", "winner", "loser"]].sum(axis=1).tolist() == ["axy", "ayz", "byz"]
+    assert store.query("MATCH (n:User|Item|Preference) RETURN count(n) AS nodes")["nodes"].tolist() == [7]
+    assert store.query("MATCH ()-[r:WINNER|LOSER]->() RETURN count(r) AS ends")["ends"].tolist() == [4]

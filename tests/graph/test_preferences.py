@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from signrec.graph import InputError
@@ -73,3 +74,11 @@ def test_a_preference_that_nobody_holds_goes_unless_someone_added_to_it(store, c
     run(store)
     kept = cypher("MATCH (p:Preference) RETURN p.caption AS caption ORDER BY caption")
     assert [row["caption"] for row in kept] == ["w > x", "w > y", "w > z"]
+
+
+@pytest.mark.parametrize("titled", ["x", "z", "xyz"])
+def test_captions_follow_new_titles_on_either_side(store, titled):
+    store.load("d", graph(choices="a,x,y a,x,z a,y,z"))
+    store.load("d", graph(items=pd.DataFrame({"item": list(titled), "title": list(titled.upper())})))
+    captions = store.query("MATCH (p:Preference) RETURN p.caption AS caption ORDER BY p.winner, p.loser")["caption"]
+    assert " ".join(captions) == "x > y x > z y > z".translate(str.maketrans(titled, titled.upper()))

@@ -123,3 +123,10 @@ def test_the_query_offered_for_a_bad_id_corrects_it(edit, store, cypher, clause,
         edit(clause)
     cypher(str(refusal.value).splitlines()[-1])
     assert list(store.read("d").item_ids) == items
+
+
+def test_only_the_named_kinds_are_read_and_a_misspelt_one_is_refused(store):
+    store.load("d", graph(ratings="a,x,5", links="a,b,1"))
+    assert repr(store.read("d", ["links"])) == "SignedGraph(users=2, items=1, ratings=0, links=1, choices=0)"
+    with pytest.raises(InputError, match="no kind of edges 'link'"):
+        store.read("d", ["link"])

@@ -6,7 +6,7 @@ import pytest
 
 from signrec.algorithms import Popular
 from signrec.graph import InputError
-from signrec.graph.store import results
+from signrec.graph.store.writer import lock
 
 from support import graph
 
@@ -158,10 +158,10 @@ def test_a_run_replaces_a_list_that_slipped_in_before_its_commit(store, edges, m
     def slip_in(tx, dataset):
         monkeypatch.undo()
         store.write_lists("d", "m", ["a"], lists(a="y"), near())
-        return results.lock(tx, dataset)
+        return lock(tx, dataset)
 
     with store.run("d", "m", {}) as run:
-        monkeypatch.setattr(results, "lock", slip_in)
+        monkeypatch.setattr("signrec.graph.store.lists.lock", slip_in)
         run.write(pd.Index(["a"]), lists(a="z"), near())
     assert edges("RECOMMENDED") == ["a RECOMMENDED z"]
 

@@ -4,15 +4,19 @@ import json
 import os
 import tempfile
 import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from signrec.graph import InputError, SignedGraph
+from .errors import InputError
+from .signed_graph import SignedGraph
 
-from .parallel import Arrays
+Arrays = dict[str, NDArray[Any]]
 
 FORMAT = 1
 _PROPERTIES = {"users": ["user", "name"], "items": ["item", "title", "available"]}
@@ -48,6 +52,21 @@ def write(path: Path, saved: Saved) -> None:
 
 
 def read(path: Path) -> Saved:
+    with _opened(path) as (about, members):
+        arrays = dict(members)
+        users, items = (pd.DataFrame(about[kind], dtype=object) for kind in _PROPERTIES)
+        edges = {kind: pd.DataFrame(within(kind, arrays), copy=False) for kind in ("ratings", "links", "choices")}
+        return Saved(about["model"], about["settings"], SignedGraph(users, items, edges), within("learned", arrays))
+
+
+def users_in(path: Path) -> set[str]:
+    """The ids of all whose data the file holds."""
+    with _opened(path) as (about, _):
+        return set(about["users"]["user"])
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Mapping[str, NDArray[Any]]]]:
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as members:
             about = json.loads(members["about"].tobytes())
@@ -56,10 +75,7 @@ def read(path: Path) -> Saved:
                     f"{path} holds a model in format {about['format']}, and this signrec knows format {FORMAT}. "
                     "Upgrade signrec, or fit the model again."
                 )
-            arrays = dict(members)
-        users, items = (pd.DataFrame(about[kind], dtype=object) for kind in _PROPERTIES)
-        edges = {kind: pd.DataFrame(within(kind, arrays), copy=False) for kind in ("ratings", "links", "choices")}
-        return Saved(about["model"], about["settings"], SignedGraph(users, items, edges), within("learned", arrays))
+            yield about, members
     except InputError:
         raise
     except zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError:
