@@ -8,10 +8,10 @@ import numpy as np
 from signrec.graph.progress import counted
 from signrec.graph.saved import Arrays
 
+from .factors import Factors
 from .facts import Facts
 from .model import Model, Service, liked_by
 from .parallel import Floats, Ints
-from .scorers import Factors
 from .settings import require_number
 
 

@@ -24,4 +24,4 @@ def invert(matrix: Floats, triangle: bytes) -> None:
         with blas_threads(THREADS if len(matrix) > ONE_THREAD else 1):
             routine(triangle, ctypes.byref(size), matrix.ctypes.data, ctypes.byref(size), ctypes.byref(failed))
         if failed.value:
-            raise SignrecError("SRank cannot be solved with a damping this close to 1. Set a lower one.")
+            raise SignrecError("A matrix is too near singular to invert. With SibRank, set a lower damping.")

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from signrec.graph import SignedGraph
 
-from .evidence import by_popularity, known_items, liked_rows, likes, midpoint, net_wins, user_items
+from .likes import by_popularity, known_items, liked_rows, likes, midpoint, net_wins, user_items
 from .parallel import Floats, Ints, Mask
 from .products import rows_of, single
 
@@ -19,8 +19,8 @@ _ITEM_COLUMNS = {"ratings": ["item"], "choices": ["first", "second"]}
 class Facts:
     """What some users did, beside the `crowd`: the facts that a model was fitted on.
 
-    Rows are the graph's own users. Items are the crowd's, and edges to any other item are left out.
-    Without a crowd, the graph is its own.
+    Rows are the graph's own users. Items are the crowd's, and edges to any other item are left out, though an item
+    that was compared with one is still known, and liked if it won. Without a crowd, the graph is its own.
     """
 
     def __init__(self, graph: SignedGraph, crowd: Facts | None = None) -> None:
@@ -29,15 +29,13 @@ class Facts:
         #: Where each user is in the crowd, or -1
         self.among: Ints = crowd.user_ids.get_indexer(self.user_ids) if crowd else np.arange(len(graph.users))
         self._whole = self.graph = graph
-        self._kept = np.ones(len(graph.edges["ratings"]), bool)
         if crowd:
-            place, edges = crowd.graph.item_ids.get_indexer(graph.item_ids), dict(graph.edges)
+            self._place, edges = crowd.graph.item_ids.get_indexer(graph.item_ids), dict(graph.edges)
             for kind, names in _ITEM_COLUMNS.items():
-                ends = {name: place[edges[kind][name].to_numpy()] for name in names}
+                ends = {name: self._place[edges[kind][name].to_numpy()] for name in names}
                 kept = np.min(list(ends.values()), axis=0) >= 0
                 columns = {name: column.to_numpy() for name, column in edges[kind].items()} | ends
                 edges[kind] = pd.DataFrame({name: column[kept] for name, column in columns.items()})
-                self._kept = kept if kind == "ratings" else self._kept
             self.graph = replace(graph, items=crowd.graph.items, edges=edges)
 
     @property
@@ -47,7 +45,7 @@ class Facts:
     @cached_property
     def known(self) -> sp.csr_array:
         """1 where the user has rated, bought or compared the item."""
-        return known_items(self.graph)
+        return self._of_crowd_items(known_items(self._whole))
 
     @cached_property
     def sizes(self) -> Ints:
@@ -57,7 +55,7 @@ class Facts:
     @cached_property
     def likes(self) -> sp.csr_array:
         """1 for a like, and more for a repeated event."""
-        return likes(self.graph, liked_rows(self._whole.edges["ratings"], self.middle)[self._kept])
+        return self._of_crowd_items(likes(self._whole, liked_rows(self._whole.edges["ratings"], self.middle)))
 
     @cached_property
     def liked(self) -> sp.csr_array:
@@ -143,12 +141,10 @@ class Facts:
 
     def to_crowd(self, people: sp.csr_array) -> sp.csr_array:
         """Renumber the columns, which are these users, as the crowd's. Newcomers drop out."""
-        if not self._crowd:
-            return people
-        cells = people.tocoo()
-        there = self.among[cells.col] >= 0
-        ends = cells.row[there], self.among[cells.col[there]]
-        return sp.csr_array((cells.data[there], ends), shape=(people.shape[0], len(self._crowd.among)))
+        return _renumbered(people, self.among, len(self._crowd.among)) if self._crowd else people
+
+    def _of_crowd_items(self, matrix: sp.csr_array) -> sp.csr_array:
+        return _renumbered(matrix, self._place, len(self.graph.items)) if self._crowd else matrix
 
     @cached_property
     def shares_item(self) -> Mask:
@@ -179,3 +175,9 @@ class Facts:
         for now, then in pairs:
             same[rows] &= np.diff(sp.csr_array(now[rows] - then[self.among[rows]]).indptr) == 0
         return same
+
+
+def _renumbered(matrix: sp.csr_array, columns: Ints, width: int) -> sp.csr_array:
+    """Move each column to its new position, or for -1, drop it."""
+    there = (moved := columns[matrix.indices]) >= 0
+    return sp.csr_array((matrix.data[there], (rows_of(matrix)[there], moved[there])), (matrix.shape[0], width))

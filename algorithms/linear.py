@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from .parallel import Floats, Ints, in_parts, kernel
-from .scorers import dots
+from .products import rows_of
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,8 @@ class Sparse:
     def of(cls, matrix: sp.csr_array) -> Self:
         start, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64)
         turned = sp.csr_array((np.arange(len(columns)), columns, start), matrix.shape).tocsc()
-        rows = np.repeat(np.arange(matrix.shape[0]), np.diff(start))
         ordered = turned.data, turned.indptr.astype(np.int64), turned.indices.astype(np.int64)
-        return cls(matrix.shape, start, rows, columns, matrix.data, *ordered)
+        return cls(matrix.shape, start, rows_of(matrix), columns, matrix.data, *ordered)
 
     def times(self, dense: Floats, values: Floats | None = None, out: Floats | None = None) -> Floats:
         """self @ dense, with other `values` in the cells if they are given, and added to `out` if that is."""
@@ -46,6 +45,23 @@ class Sparse:
     def row_sizes(self) -> Ints:
         """For each cell, the number of cells in its row."""
         return np.diff(self.start)[self.rows]
+
+
+def dots(left: Floats, rows: Ints, right: Floats, columns: Ints) -> Floats:
+    """left[rows[n]] · right[columns[n]] for each n."""
+    out = np.zeros(len(rows), left.dtype)
+    if left.shape[1]:
+        in_parts(lambda a, b: _dots(left, rows[a:b], right, columns[a:b], out[a:b]), len(rows), len(rows))
+    return out
+
+
+@kernel
+def _dots(left: Floats, rows: Ints, right: Floats, columns: Ints, out: Floats) -> None:
+    for n in range(len(rows)):
+        total = out[n]
+        for f in range(left.shape[1]):
+            total += left[rows[n], f] * right[columns[n], f]
+        out[n] = total
 
 
 def _product(start: Ints, columns: Ints, values: Floats, dense: Floats, out: Floats | None) -> Floats:

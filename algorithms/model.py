@@ -18,10 +18,11 @@ from signrec.graph.saved import Arrays
 from signrec.graph.tables import Ids, as_id, as_ids, check
 
 from .explanation import Explanation, explain
+from .factors import Factors
 from .facts import Facts
 from .parallel import Floats, Ints, Mask, joined
-from .products import places
-from .scorers import Factors, Request, Scorer
+from .products import places, rows_of
+from .scorers import Request, Scorer
 from .settings import require_count
 
 EXPLAINING_NEIGHBOURS = 10
@@ -136,10 +137,8 @@ class Model(ABC):
         if items[0] < 0:
             raise InputError(f"There is no item {as_id(item)!r} in the graph that the model was fitted on.")
         _, neighbours, similarity = self._nearest(users, EXPLAINING_NEIGHBOURS)
-        alike, score = (
-            neighbours[(similarity > 0) & (self._facts.sizes[users] > 0)],
-            float(self._pairs(users, items)[0]),
-        )
+        alike = neighbours[(similarity > 0) & (self._facts.sizes[users] > 0)]
+        score = float(self._pairs(users, items)[0])
         return explain(self._facts, int(users[0]), int(items[0]), score, alike)
 
     @abstractmethod
@@ -187,7 +186,7 @@ class Model(ABC):
 
     def _nearest(self, users: Ints, k: int) -> tuple[Ints, Ints, Floats]:
         found = self._service.nearest(users, k) if self._service.nearest else sp.csr_array((len(users), 1))
-        user = np.repeat(users, np.diff(found.indptr))
+        user = users[rows_of(found)]
         kept = places(user) < k
         return user[kept], found.indices[kept], found.data[kept].astype(float)
 

@@ -43,6 +43,13 @@ def places(users: Ints) -> Ints:
     return rows - np.maximum.accumulate(np.where(np.diff(users, prepend=-1) != 0, rows, 0))
 
 
+def positions(members: Ints, size: int) -> Ints:
+    """Where each of `size` things is among `members`. One that is not there comes after the last."""
+    found = np.full(size, len(members))
+    found[members] = np.arange(len(members))
+    return found
+
+
 def in_order(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> sp.csr_array:
     """A matrix that keeps the given order of each row's cells, which SciPy's own constructor would sort."""
     order = np.argsort(rows, kind="stable")

@@ -57,10 +57,8 @@ def update(
         if len(gone) <= spare:
             break
         gone_items, spare = gone_items | gone, 4 * spare
-    lists, near = (
-        _first(lists, lists["item"].isin(items), top),
-        _first(near, near["neighbour"].isin(people), NEIGHBOURS),
-    )
+    lists = _first(lists, lists["item"].isin(items), top)
+    near = _first(near, near["neighbour"].isin(people), NEIGHBOURS)
     store.write_lists(dataset, current.name, users, lists, near)
     return RunReport(current, top, len(users), len(lists), len(near), len(users) - int((lists["rank"] == top).sum()))
 
@@ -113,9 +111,8 @@ def _last_run(store: Store, dataset: str, model: str | None) -> dict[str, Any] |
 
 def _saved(store: Store, dataset: str, name: str | None, last: dict[str, Any] | None) -> Model:
     if not last:
-        log.info(
-            "There is no saved model, so %s is fitted with its default settings.", (model := make_model(name)).name
-        )
+        model = make_model(name)
+        log.info("There is no saved model, so %s is fitted with its default settings.", model.name)
         return model.fit(store.read(dataset))
     path = store.model_file(dataset, last["id"])
     try:

@@ -11,7 +11,7 @@ from signrec.algorithms import LTRW, Blend, Popular, SibRank
 from signrec.algorithms.blend.evidence import Evidence
 from signrec.algorithms.evaluation.metrics import catalogue_metrics
 from signrec.algorithms.evaluation.splits import make_split
-from signrec.algorithms.evidence import FEW_RATINGS, relevant
+from signrec.algorithms.likes import FEW_RATINGS, relevant
 from signrec.graph import SignedGraph
 from signrec.loaders import read_epinions, read_movielens, read_table, sample
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from signrec.algorithms import run
 from signrec.algorithms.evaluation.metrics import catalogue_metrics
-from signrec.algorithms.evidence import midpoint
+from signrec.algorithms.likes import midpoint
 from signrec.graph import Store
 from signrec.graph.cookbook import QUERIES
 

@@ -10,10 +10,10 @@ from cornac.models import BPR, SBPR
 from signrec.algorithms import LTRW
 from signrec.algorithms.evaluation.splits import make_split
 from signrec.algorithms.evaluation.trial import trial
-from signrec.algorithms.evidence import relevant
+from signrec.algorithms.factors import Factors
+from signrec.algorithms.likes import relevant
 from signrec.algorithms.ltrw.training import Settings, Training
 from signrec.algorithms.parallel import blas_threads
-from signrec.algorithms.scorers import Factors
 from signrec.graph import SignedGraph
 from signrec.loaders import read_epinions, sample
 

@@ -7,10 +7,10 @@ import numpy as np
 import scipy.sparse as sp
 from implicit.cpu.als import AlternatingLeastSquares
 
-from signrec.algorithms.evidence import likes, relevant
+from signrec.algorithms.factors import Factors
+from signrec.algorithms.likes import likes, relevant
 from signrec.algorithms.model import Model, Service
 from signrec.algorithms.parallel import blas_threads, blocks, joined, spread
-from signrec.algorithms.scorers import Factors
 from signrec.algorithms.top import top
 
 

@@ -19,12 +19,23 @@ app = typer.Typer(
     epilog="Example: signrec load ratings ratings.csv",
 )
 
+
+def _checked_budget(preferences: str | None) -> str | None:
+    """A mistake should show before a long file is read."""
+    if preferences is not None:
+        from signrec.graph.store.preferences import parse_budget
+
+        parse_budget(preferences)
+    return preferences
+
+
 Preferences = Annotated[
     str | None,
     typer.Option(
         help="How many of the choices that follow from ratings to store, for Cypher and Browser. No model needs them, "
         "and none loads fastest. Default: the dataset's last, at first 1000000.",
         metavar="all|none|EDGES",
+        callback=_checked_budget,
     ),
 ]
 SourceDataset = Annotated[str | None, typer.Option(help="Default: the source's name.", metavar="NAME")]
@@ -48,7 +59,6 @@ def movielens(
     """Add a MovieLens release, with titles and genres."""
     from signrec.loaders import movielens_name, read_movielens
 
-    _check_budget(preferences)
     name = movielens_name(source) if dataset is None else dataset
     _load(context, source, name, read_movielens(source, encoding), preferences, share_labels)
 
@@ -65,7 +75,6 @@ def epinions(
     """Add Epinions or Extended Epinions, with trust and distrust."""
     from signrec.loaders import epinions_name, read_epinions
 
-    _check_budget(preferences)
     name = epinions_name(path) if dataset is None else dataset
     _load(context, str(path), name, read_epinions(path, encoding), preferences, share_labels)
 
@@ -89,7 +98,6 @@ def table(
     from signrec.graph import InputError, SignedGraph, Store
     from signrec.loaders import from_rows, read_table
 
-    _check_budget(preferences)
     kind, names = str(context.info_name), None if columns is None else columns.split(",")
     if file is not None and query is None:
         rows, source = read_table(file, kind, names, encoding, sheet), "Standard input" if file == "-" else file
@@ -106,13 +114,6 @@ def table(
 
 for kind, summary in TABLES.items():
     app.command(kind, help=summary, epilog=f"Example: signrec load {kind} {kind}.csv --dataset shop")(table)
-
-
-def _check_budget(preferences: str | None) -> None:
-    from signrec.graph.store.preferences import parse_budget
-
-    if preferences is not None:
-        parse_budget(preferences)
 
 
 def _load(

@@ -10,7 +10,7 @@ from signrec.graph import SignrecError
 from signrec.graph.saved import Arrays
 
 from ..parallel import PARALLEL_FROM, THREADS, Floats, Ints
-from ..products import scaled, single
+from ..products import positions, scaled, single
 from ..spectrum import singular
 from .profiles import Profiles, per_row
 
@@ -63,8 +63,7 @@ class ALS:
         self._weights, self._ridge = learned["weights"], float(learned["ridge"])
         #: The items that have a vector. For the others, `place` points to a last row of zeros
         self.head: Ints = self._columns[self._columns < items]
-        self.place = np.full(items, len(self.head))
-        self.place[self.head] = np.arange(len(self.head))
+        self.place = positions(self.head, items)
         self.items = np.vstack([self._vectors[: len(self.head)], np.zeros((1, self._vectors.shape[1]), np.float32)])
         self.directions = unit(self.items)
 

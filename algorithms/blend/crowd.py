@@ -7,8 +7,8 @@ from signrec.graph.saved import Arrays, nested, within
 from ..facts import Facts
 from ..ltrw import LTRW
 from ..ltrw.serving import Learned
-from ..parallel import Floats, Ints
-from ..products import rows_of, scaled, single
+from ..parallel import Floats
+from ..products import in_order, positions, rows_of, scaled, single
 from ..sibrank import nearness
 from ..sibrank.network import preference_network
 from ..sibrank.similarity import SignedMass
@@ -57,12 +57,13 @@ class Crowd:
 
         self.ease_columns = learned["ease.columns"]
         self.ease_head = self.ease_columns[: learned["ease.weights"].shape[1]]
-        self.ease_place = _places(self.ease_head, len(holders))
+        self.ease_place = positions(self.ease_head, len(holders))
         self.ltrw = Learned(*(learned[f"ltrw.{name}"] for name in Learned._fields))
-        self.ltrw_place = _places(facts.by_popularity, len(holders))
-        self.ltrw_items = np.column_stack([self.ltrw.items, self.ltrw.bias[:-1].astype(np.float32)])[
-            facts.by_popularity
-        ]
+        self.ltrw_place = positions(facts.by_popularity, len(holders))
+        with_bias = np.column_stack([self.ltrw.items, self.ltrw.bias[:-1].astype(np.float32)])
+        self.ltrw_items = with_bias[facts.by_popularity]
+        found, shape = within("srank", learned), profiles.own.shape
+        self.srank = single(in_order(found["user"], found["neighbour"], found["similarity"], shape) if found else shape)
 
 
 def _mean_ratings(facts: Facts) -> Floats:
@@ -70,9 +71,3 @@ def _mean_ratings(facts: Facts) -> Floats:
     grades, rows = facts.grades, rows_of(facts.grades)
     values = grades.data - (np.bincount(rows, grades.data) / (np.bincount(rows) + 3))[rows]
     return np.bincount(grades.indices, values, len(facts.holders)) / (facts.holders + 5)
-
-
-def _places(head: Ints, items: int) -> Ints:
-    place = np.full(items, len(head))
-    place[head] = np.arange(len(head))
-    return place

@@ -7,19 +7,16 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from signrec.graph.saved import within
-
 from ..facts import Facts
 from ..ltrw import LTRW
 from ..parallel import Floats, Ints, Mask
 from ..products import rows_of, scaled, single, strongest
-from ..sibrank import nearness
-from ..sibrank.similarity import SignedMass
 from .als import unit
-from .crowd import SRANK_NEIGHBOURS, Crowd
+from .crowd import Crowd
 from .profiles import Profiles, per_row, sizes
 from .sources import Source, Table, Vectors, Votes
 
+STAND_INS = 30  # people whose SRank stands in for that of someone who has changed
 POPULAR = 30  # candidates that need no evidence
 # Data may hold no newcomer to learn from. These then keep their fixed weights, which give them their friends' taste.
 NEWCOMERS_GO_BY, NEW_UNTIL = ("trusted", "ties' als"), 3
@@ -47,9 +44,6 @@ class Evidence:
         self._columns = self.profiles.columns[:, crowd.ease_columns]
         ltrw = crowd.ltrw.folded(facts, LTRW.learning_rate, float(crowd.learned["ltrw.schedule"][-1]))
         self.ltrw = ltrw.scorer(facts.graph.edges["links"], float(crowd.learned["ltrw.lean"]))
-        found = within("srank", crowd.learned)
-        nobody = sp.csr_array(self.profiles.own.shape)
-        self._srank = single(nearness.nearest(facts, found, SignedMass, SRANK_NEIGHBOURS) if found else nobody)
 
     def kinds(self, users: Ints) -> Iterator[Kind]:
         crowd, profiles, als = self.crowd, self.profiles, self.crowd.als
@@ -75,7 +69,7 @@ class Evidence:
         yield Kind("walk", Votes(strongest(per_row(interest), crowd.holders, 600, own), crowd.shares), 60, 1e-4)
         sharing = strongest(scaled(profiles.known[users], columns=crowd.rarity), crowd.rare_holders, 1000, own)
         yield Kind("item cosine", Votes(sharing, crowd.rare_items), 0, 0.02)
-        yield Kind("srank", Votes(self._srank[users], crowd.profiles.verdicts))
+        yield Kind("srank", Votes(self._srank(users), crowd.profiles.verdicts))
 
         yield Kind("trusted", Votes(profiles.trust[users], self.facts.liked), 40, 1.0)
         yield Kind("distrusted", Votes(profiles.distrust[users], self.facts.liked), 20, 1.0, False)
@@ -117,6 +111,15 @@ class Evidence:
         found += [kind.source.best(kind.proposes, skip, barred) for kind in kinds if kind.proposes]
         cells = np.concatenate([rows_of(part) for part in found]), np.concatenate([part.indices for part in found])
         return sp.csr_array((np.ones(len(cells[0]), np.float32), cells), skip.shape).sign()
+
+    def _srank(self, users: Ints) -> sp.csr_array:
+        """Each user's people by SRank. Solving it anew would be most of an update, and is no more accurate."""
+        crowd, own = self.crowd, self.profiles.own[users]
+        if crowd.srank.nnz and not (same := self.facts.same_taste[users]).all():
+            alike = single(crowd.alike.nearest(self.profiles.everything[users], STAND_INS, single(own.shape)).power(4))
+            changed = ~same & (self.facts.sizes[users] > 0)
+            own = scaled(own, same * 1.0) + scaled(alike, changed / sizes(alike).clip(1e-30))
+        return sp.csr_array(own @ crowd.srank).sorted_indices()
 
     @cached_property
     def _about_users(self) -> dict[str, Floats]:

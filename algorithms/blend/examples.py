@@ -40,10 +40,8 @@ def hold_back(whole: Facts, rng: np.random.Generator) -> list[Examples]:
     ratings, choices = graph.edges["ratings"], graph.edges["choices"]
     kept = ratings[~out("ratings", "item")], choices[~out("choices", "first") & ~out("choices", "second")]
     rest = Facts(graph.with_edges(ratings=kept[0], choices=kept[1]))
-    evidence, likes = (
-        Evidence(Crowd(rest, learn_sources(rest, int(rng.integers(1 << 31)))), rest),
-        np.diff(wanted.indptr),
-    )
+    evidence = Evidence(Crowd(rest, learn_sources(rest, int(rng.integers(1 << 31)))), rest)
+    likes = np.diff(wanted.indptr)
 
     def of_block(users: Ints) -> Examples:
         rows, items, names, features = evidence.describe(users)

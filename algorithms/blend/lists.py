@@ -9,7 +9,7 @@ from signrec.graph.saved import Arrays
 
 from ..parallel import BLOCK_CELLS, Floats, Ints, blas_threads, blocks, joined, spread
 from ..products import in_order, places, product_at
-from ..scorers import Lists, Request
+from ..scorers import Lists, Request, by_user
 from ..top import top
 from . import ranker
 from .evidence import POPULAR, Evidence, Kind, More
@@ -47,20 +47,16 @@ class Ranking:
 
     def pairs(self, users: Ints, items: Ints) -> Floats:
         """An unknown item scores 0, as does one with no evidence either way."""
-        scores, width = np.empty(len(users)), len(self.evidence.crowd.facts.holders)
-        order = np.argsort(users, kind="stable")
 
-        def of_block(block: Ints) -> None:
-            asked = order[slice(*np.searchsorted(users, [block[0], block[-1] + 1], sorter=order))]
-            row, there = np.searchsorted(block, users[asked]), items[asked] >= 0
-            cells = sp.csr_array((np.ones(there.sum()), (row[there], items[asked][there])), (len(block), width))
-            rows, found, values = self._scored(block, lambda _: cells)
-            scores[asked] = 0.0
-            scores[asked[there]] = sp.csr_array((values, (rows, found)), cells.shape)[row[there], items[asked][there]]
+        def of_block(block: Ints, rows: Ints, items: Ints) -> Floats:
+            scores, there, shape = np.zeros(len(rows)), items >= 0, (len(block), self.evidence.facts.known.shape[1])
+            cells = sp.csr_array((np.ones(there.sum()), (rows[there], items[there])), shape)
+            row, item, values = self._scored(block, lambda _: cells)
+            scores[there] = sp.csr_array((values, (row, item)), shape)[rows[there], items[there]]
+            return scores
 
         with blas_threads(1):
-            list(spread(of_block, [block for block in blocks(np.unique(users), BLOCK_WIDTH) if len(block)]))
-        return scores
+            return by_user(of_block, users, items, BLOCK_WIDTH)
 
     def _scored(self, users: Ints, more: More) -> Lists:
         rows, items, names, features = self.evidence.describe(users, more)

@@ -42,9 +42,7 @@ class Blend(Model):
         require_count("seed", self.seed, low=0)
 
     def _learn(self, crowd: Facts) -> Arrays:
-        rounds = int(np.clip(ROUND_EDGES // max(crowd.known.nnz, 1), 1, MOST_ROUNDS)) * (
-            crowd.liked.nnz >= FEWEST_LIKES
-        )
+        rounds = int(np.clip(ROUND_EDGES // crowd.known.nnz, 1, MOST_ROUNDS)) if crowd.liked.nnz >= FEWEST_LIKES else 0
         rng, examples, ranker = np.random.default_rng(self.seed), list[Examples](), {}
         with progress("Weighing the evidence", 2 * rounds + 3) as advance, blas_threads(1):
             for _ in range(rounds):
@@ -60,11 +58,8 @@ class Blend(Model):
 
     def _prepare(self, crowd: Facts, learned: Arrays) -> Callable[[Facts], Service]:
         prepared, held = Crowd(crowd, learned), cache(partial(holdings, crowd))
-        neighbours, ranker, ratings = (
-            Neighbours(prepared.profiles),
-            within("ranker", learned),
-            within("ratings", learned),
-        )
+        neighbours = Neighbours(prepared.profiles)
+        ranker, ratings = within("ranker", learned), within("ratings", learned)
 
         def serve(facts: Facts) -> Service:
             profiles = (evidence := Evidence(prepared, facts)).profiles

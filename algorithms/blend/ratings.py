@@ -12,10 +12,10 @@ import scipy.sparse as sp
 from signrec.graph.saved import Arrays
 
 from ..facts import Facts
-from ..linear import Sparse
+from ..linear import Sparse, dots
 from ..parallel import Floats, Ints
 from ..products import scaled
-from ..scorers import SCORE_DECIMALS, dots
+from ..scorers import SCORE_DECIMALS
 from ..spectrum import singular
 from .profiles import per_row
 

@@ -6,9 +6,9 @@ from typing import Protocol
 import numpy as np
 import scipy.sparse as sp
 
+from ..linear import dots
 from ..parallel import Floats, Ints, Mask
 from ..products import in_order, product_at, rows_of, strongest
-from ..scorers import dots
 from ..top import top
 
 

@@ -55,15 +55,8 @@ def ltrw_figures(graph: SignedGraph, seeds: range, settings: Mapping[str, Any]) 
         chosen = {**settings, **own, **dict(changed)} if model.startswith("ltrw") else {}
         result = trial(name, make_model(model, chosen), split, LENGTHS)
         varied = "".join(f", {key}={value}" for key, value in changed)
-        log.info(
-            "%s, seed %d, %d%% of ratings, %d%% of links%s: %.1f s.",
-            name,
-            seed,
-            training,
-            kept,
-            varied,
-            result.figures["seconds"],
-        )
+        data = f"{training}% of ratings, {kept}% of links"
+        log.info("%s, seed %d, %s%s: %.1f s.", name, seed, data, varied, result.figures["seconds"])
         return replace(result, scores=pd.DataFrame())
 
     def trials(name: str, training: int = USUAL_TRAINING, kept: int = 100) -> list[Trial]:

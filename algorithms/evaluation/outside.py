@@ -14,7 +14,7 @@ import pandas as pd
 from signrec.graph import InputError, SignedGraph
 from signrec.graph.progress import progress
 
-from ..evidence import known_items
+from ..likes import known_items
 from ..model import Model
 from ..parallel import Floats, blocks
 from ..registry import make_model
@@ -35,11 +35,9 @@ def load_model(name: str, settings: Mapping[str, str]) -> Scoring:
     module, _, attribute = name.partition(":")
     if "" not in sys.path:
         sys.path.append("")
+    values = dict[str, Any](settings)
     try:
-        maker, values = (
-            getattr(importlib.import_module(module.removesuffix(".py")), attribute),
-            dict[str, Any](settings),
-        )
+        maker = getattr(importlib.import_module(module.removesuffix(".py")), attribute)
         inspect.signature(maker).bind(**values)
     except (ImportError, AttributeError, TypeError, ValueError) as error:
         raise InputError(f"Cannot make the model {name}: {error}.") from error

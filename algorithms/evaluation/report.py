@@ -15,15 +15,8 @@ h2 { margin-top: 2.5rem } svg { max-width: 100%; height: auto } .numbers { overf
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; white-space: nowrap }
 th, td { padding: 2px 10px; border-bottom: 1px solid #dde2e8; text-align: right } tbody th { text-align: left }
 """
-COLOURS = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-    "#555555",
-)  # colour-blind readers can tell these apart
+# Colour-blind readers can tell these apart.
+COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"
 
 
 def write_report(path: str | Path, title: str, figures: Sequence[Figure]) -> None:

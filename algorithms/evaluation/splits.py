@@ -10,8 +10,9 @@ from signrec.graph import InputError, SignedGraph
 from signrec.graph.csv_text import with_iso_times, write_csv
 from signrec.graph.progress import counted
 
-from ..evidence import relevant
+from ..likes import relevant
 from ..parallel import Floats, Mask
+from ..products import positions
 from ..settings import require_count, require_number
 
 TEST_RATINGS = 10  # with `given`, a user takes part only with this many more ratings
@@ -106,8 +107,7 @@ def _training_graph(
     graph: SignedGraph, ratings: pd.DataFrame, choices: pd.DataFrame, links: pd.DataFrame
 ) -> SignedGraph:
     items = np.unique(np.concatenate([ratings["item"], choices["first"], choices["second"]]))
-    position = np.zeros(len(graph.items), np.int32)
-    position[items] = np.arange(len(items))
+    position = positions(items, len(graph.items)).astype(np.int32)
     edges = {
         "ratings": ratings.assign(item=position[ratings["item"]]),
         "choices": choices.assign(first=position[choices["first"]], second=position[choices["second"]]),

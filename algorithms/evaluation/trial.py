@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..evidence import FEW_RATINGS
+from ..likes import FEW_RATINGS
 from .metrics import catalogue_metrics, given_metrics
 from .outside import Scoring, lists_of, scores_of
 from .splits import Split

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from ..evidence import likes, relevant
+from ..factors import Factors
 from ..facts import Facts
+from ..likes import likes, relevant
 from ..parallel import Floats, Ints
 from ..products import rows_of
-from ..scorers import Factors
 from . import ranking
 
 PASSES = 12  # over the items of a user who is folded in

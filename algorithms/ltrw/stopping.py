@@ -9,9 +9,10 @@ import pandas as pd
 from signrec.graph import SignedGraph
 from signrec.graph.progress import progress
 
-from ..evidence import by_popularity, known_items, relevant, user_items
+from ..factors import Factors
+from ..likes import by_popularity, known_items, relevant, user_items
 from ..products import places
-from ..scorers import Factors, Request
+from ..scorers import Request
 from .training import Settings, Training
 
 HELD_BACK = 0.1

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from signrec.graph import InputError, SignedGraph
 
-from ..evidence import known_items, likes, relevant
+from ..likes import known_items, likes, relevant
 from ..linear import Parameter, Sparse
 from ..parallel import Floats
 from . import ranking

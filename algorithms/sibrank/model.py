@@ -22,12 +22,13 @@ from ..scorers import Rows
 from ..settings import require_count, require_number
 from .elimination import SparseSRank, reduced
 from .inference import infer
-from .nearness import LONGEST, nearest, search
+from .nearness import nearest, search
 from .network import Network, longest_within, preference_network
 from .shared import shared_preferences
 from .similarity import Kendall, Similarity, SRank
 from .walks import WalkedSRank
 
+LONGEST = 5000  # items of one user: inference holds a neighbour's pairs in memory
 FEW_USERS = 7000  # are always solved densely
 MOST_DENSE, MOST_CORE = 20_000, 14_000  # users, in a dense solve or in a sparse one's core: 3.2 GB
 SPARSE = 5e7  # steps from one user to another, up to which they are held as a matrix

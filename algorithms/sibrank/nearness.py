@@ -16,7 +16,6 @@ from .network import Network, preference_network
 from .similarity import Similarity
 
 AROUND = 1000  # of the crowd, among whom a changed user's similarities are solved
-LONGEST = 5000  # items of one user: inference holds a neighbour's pairs in memory
 Measure = Callable[[Network], Similarity]
 
 
@@ -34,7 +33,7 @@ def nearest(facts: Facts, found: Arrays, measure: Measure, k: int) -> sp.csr_arr
     matrix = matrix[np.where(facts.same_taste, facts.among, everyone)]
     if not len(changed := np.flatnonzero(~facts.same_taste & (facts.sizes > 0))):
         return matrix
-    kept, solved = matrix.tocoo(), _solve_around(facts, changed, measure, k, int(found.get("longest", LONGEST)))
+    kept, solved = matrix.tocoo(), _solve_around(facts, changed, measure, k, int(found["longest"]))
     return in_order(*joined([(kept.row, kept.col, kept.data), solved]), (size, everyone))
 
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from signrec.graph import SignedGraph
 
-from ..evidence import by_popularity, known_items
+from ..likes import by_popularity, known_items
 from ..parallel import Floats, Ints, bare_kernel
-from ..products import starts
+from ..products import positions, rows_of, starts
 
 
 class Network(NamedTuple):
@@ -33,9 +33,7 @@ def preference_network(graph: SignedGraph, longest: int | None = None) -> Networ
     known = known_items(graph)
     item_at = by_popularity(known)[: np.count_nonzero(known.sum(axis=0))]
     entries = known[:, item_at].sorted_indices()
-    user = np.repeat(np.arange(len(graph.users)), np.diff(entries.indptr))
-    place_of = np.zeros(len(graph.items), np.int64)
-    place_of[item_at] = np.arange(len(item_at))
+    user, place_of = rows_of(entries), positions(item_at, len(graph.items))
     keys = user * len(item_at) + entries.indices
 
     def entry(kind: str, item: str) -> Ints:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from signrec.algorithms import SibRank, load, run
-from signrec.algorithms.evidence import by_popularity, known_items
+from signrec.algorithms.likes import by_popularity, known_items
 from signrec.algorithms.sibrank import elimination, shared, walks
 from signrec.algorithms.sibrank import model as sibrank
 from signrec.algorithms.sibrank.network import longest_within, preference_network

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from signrec.algorithms import Model, load, make_model
@@ -190,6 +190,7 @@ def test_a_newcomer_gets_nearly_the_list_of_the_one_whom_they_copy(fitted):
 
 @settings(max_examples=15)
 @given(graphs(), graphs())
+@example(graph(ratings="a,x,5 a,y,1"), graph(choices="b,x,new c,new,y"))
 def test_folded_lists_are_full_and_new_to_the_user(name, before, after):
     lists, barred = make_model(name).fit(before).fold_in(after).recommend(n=20), known(after)
     assert np.isfinite(lists["score"]).all()

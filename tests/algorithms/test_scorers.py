@@ -4,8 +4,9 @@ import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from signrec.algorithms import ItemMean, scorers
-from signrec.algorithms.scorers import Factors, Request, Rows
+from signrec.algorithms import ItemMean, factors
+from signrec.algorithms.factors import Factors
+from signrec.algorithms.scorers import Request, Rows
 
 from support import graph
 
@@ -20,8 +21,8 @@ def test_pruned_lists_equal_those_from_scoring_every_item(seed, n, width):
     request = Request(n, rng.random(items) < 0.2, known, rng.permutation(items).astype(float))
     dense = Rows(lambda block: np.c_[left[block] @ right.T + bias, np.zeros(len(block))], items)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scorers, "FIRST_WIDTH", 4)
-        patch.setattr(scorers, "SLAB", 25)
+        patch.setattr(factors, "FIRST_WIDTH", 4)
+        patch.setattr(factors, "SLAB", 25)
         pruned = Factors(left, right, bias).best(np.arange(users), request)
     order = np.argsort(pruned[0], kind="stable")
     np.testing.assert_array_equal(np.array(pruned)[:, order], dense.best(np.arange(users), request))

@@ -1,6 +1,6 @@
 import pytest
 
-from signrec.algorithms.evidence import likes
+from signrec.algorithms.likes import likes
 
 from support import graph
 

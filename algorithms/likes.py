@@ -1,4 +1,4 @@
-"""Plain facts about a graph that every model needs, as users-by-items matrices."""
+"""Who knows which items and who likes them, as users-by-items matrices."""
 
 import numpy as np
 import pandas as pd
