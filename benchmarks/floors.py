@@ -5,8 +5,10 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
+import pandas as pd
 import psutil
 import scipy.sparse as sp
 
@@ -14,7 +16,7 @@ from signrec.algorithms.parallel import blas_threads
 
 from timing import timed
 
-EDGES, BATCH = 200_000, 25_000
+COUNT, BATCH = 200_000, 25_000
 
 
 def process(*words, **variables):
@@ -32,28 +34,37 @@ def process(*words, **variables):
     return timed(wait)
 
 
-def importing(modules):
-    return min(process("-c", f"import gc, os; gc.disable(); import {modules}; os._exit(0)")[0] for _ in range(3))
+def starting(code):
+    """The seconds of a Python that runs this and nothing else."""
+    return min(process("-c", f"import gc, os; gc.disable(); {code}; os._exit(0)")[0] for _ in range(3))
 
 
 def neo4j_rates(driver):
-    """Seconds to create, read and delete one relationship with a property: on two lanes, with no data sent."""
-    nodes = "MATCH (n:Raw {lane: $lane})"
+    """Seconds for Neo4j's least work on one relationship or indexed node: on two lanes, with no data sent."""
+    ends = "MATCH (n:Raw {lane: $lane})"
+    own = "MATCH (n:Node {lane: $lane}) WHERE n.id STARTS WITH toString($batch) + ' '"
     queries = {
-        "create": f"""{nodes} WITH collect(n) AS n UNWIND range(1, {BATCH}) AS k
+        "create": f"""{ends} WITH collect(n) AS n UNWIND range(1, {BATCH}) AS k
             WITH k, n[k / 250] AS a, n[k * 7919 % 1000] AS b CREATE (a)-[:RAW {{value: 0.5 * k}}]->(b)""",
-        "read": f"{nodes} RETURN [(n)-[r:RAW]->(b) | r.value], [(n)-[:RAW]->(b) | b.id]",
-        "delete": f"{nodes} MATCH (n)-[r:RAW]->() WITH r LIMIT {BATCH} DELETE r",
+        "read": f"{ends} WHERE $batch = 0 RETURN [(n)-[r:RAW]->(b) | r.value], [(n)-[:RAW]->(b) | b.id]",
+        "delete": f"{ends} MATCH (n)-[r:RAW]->() WITH r LIMIT {BATCH} DELETE r",
+        "create node": f"UNWIND range(1, {BATCH}) AS k CREATE (:Node {{lane: $lane, id: $batch + ' ' + k}})",
+        "set": f"{own} SET n.title = n.id",
+        "read node": f"{own} RETURN collect(n.id), collect(n.title)",
+        "delete node": f"{own} DELETE n",
     }
 
-    def lane(number, job):
-        for _ in range(1 if job == "read" else EDGES // BATCH // 2):
-            driver.execute_query(queries[job], lane=number)
+    def lane(job, number):
+        for batch in range(COUNT // BATCH // 2):
+            driver.execute_query(queries[job], lane=number, batch=batch)
 
+    def rate(job):
+        with ThreadPoolExecutor(2) as pool:
+            return timed(lambda: list(pool.map(partial(lane, job), (0, 1))))[0] / COUNT
+
+    driver.execute_query("CREATE CONSTRAINT raw IF NOT EXISTS FOR (n:Node) REQUIRE (n.lane, n.id) IS UNIQUE")
     driver.execute_query("UNWIND range(0, 1999) AS id CREATE (:Raw {id: toString(id), lane: id % 2})")
-    with ThreadPoolExecutor(2) as pool:
-        for _ in range(3):  # the first rounds warm the server
-            rates = {job: timed(lambda job=job: list(pool.map(lane, (0, 1), [job] * 2)))[0] / EDGES for job in queries}
+    rates = pd.DataFrame([{job: rate(job) for job in queries} for _ in range(4)]).min()  # the first warm the server
     driver.execute_query("MATCH (n:Raw) DELETE n")
     return rates
 
@@ -66,9 +77,8 @@ def implicit_lists(factors, known):
         model = AlternatingLeastSquares()
         model.user_factors = np.column_stack([factors.users, np.ones(len(factors.users))]).astype(np.float32)
         model.item_factors = np.column_stack([factors.items, factors.bias]).astype(np.float32)
-        return timed(lambda: model.recommend(np.arange(known.shape[0]), sp.csr_matrix(known), min(20, known.shape[1])))[
-            0
-        ]
+        users, n = np.arange(known.shape[0]), min(20, known.shape[1])
+        return timed(partial(model.recommend, users, sp.csr_matrix(known), n))[0]
 
 
 def pageranks(signs, sample=3):

@@ -17,20 +17,21 @@ from signrec.algorithms.sibrank.network import preference_network
 from signrec.algorithms.sibrank.shared import shared_preferences
 from signrec.graph import SignedGraph, Store
 from signrec.graph.cookbook import QUERIES
-from signrec.loaders import read_table, sample
+from signrec.loaders import read_epinions, read_movielens, read_table, sample
 
 import floors
 from generate import generate
 from timing import own_server, timed
 
 SIZES = {"tiny": 500, "usual": 50_000, "ten-times": 500_000}  # edges
+LIBRARIES = "import pandas, neo4j"
+KERNELS = "import scipy.sparse, numba.core.registry as r; r.cpu_target.target_context.refresh()"  # as any kernel does
 
 
 def choices_only(n):
     rows = generate(n // 40, n // 60 + 20, n * 3 // 2, busiest=0.5)[0].sample(frac=1, random_state=0)
-    pairs = (
-        rows.join(rows.groupby("user").shift(), suffixes=("", "2")).dropna().query("rating != rating2")[:n].astype(int)
-    )
+    pairs = rows.join(rows.groupby("user").shift(), suffixes=("", "2")).dropna()
+    pairs = pairs.query("rating != rating2")[:n].astype(int)
     ends = np.where(pairs["rating"] > pairs["rating2"], pairs[["item", "item2"]].T, pairs[["item2", "item"]].T)
     return {"choices": pd.DataFrame({"user": pairs["user"], "winner": ends[0], "loser": ends[1]})}
 
@@ -45,11 +46,29 @@ SHAPES = {
 }
 
 
+def write_movielens(folder, ratings, items):
+    ratings[["user", "item", "rating"]].to_csv(folder / "ratings.csv", index=False)
+    items[["item", "title"]].to_csv(folder / "movies.csv", index=False)
+
+
+def write_epinions(folder, ratings, links, items):
+    for name, table in (("ratings_data", ratings), ("trust_data", links)):
+        table.iloc[:, :3].to_csv(folder / f"{name}.txt", sep=" ", header=False, index=False)
+
+
+RELEASES = {
+    "dense": ("movielens", read_movielens, write_movielens),
+    "links": ("epinions", read_epinions, write_epinions),
+}
+
+
 class Bench:
-    def __init__(self, driver):
-        self.driver, self.store, self.rows, self.case = driver, Store(driver), [], {}
+    """Python is set beside the floor. The CLI is set beside Python's time plus that of starting the libraries."""
+
+    def __init__(self, driver, folder):
+        self.driver, self.store, self.folder, self.rows, self.case = driver, Store(driver), folder, [], {}
         self.rates = floors.neo4j_rates(driver)
-        self.light, self.heavy = map(floors.importing, ("pandas, neo4j", "pandas, neo4j, scipy.sparse, numba.cpython"))
+        self.light, self.heavy = floors.starting(LIBRARIES), floors.starting(f"{LIBRARIES}; {KERNELS}")
 
     def note(self, feature, way, seconds, beside=np.nan, megabytes=np.nan):
         row = {"feature": feature, "way": way, "seconds": seconds, "beside": beside, "ratio": seconds / beside}
@@ -60,10 +79,21 @@ class Bench:
         seconds, megabytes = floors.process("-m", "signrec.cli", *words, **variables)
         self.note(feature, "CLI", seconds, beside, megabytes)
 
-    def both(self, feature, words, work, floor=np.nan, start=None, repeats=1):
-        """Python is set beside the floor, and the CLI beside Python plus the import of the libraries."""
+    def both(self, feature, words, work, floor, start, repeats=1):
         self.note(feature, "Python", seconds := median(repeats, work), floor)
-        self.cli(feature, [*words, "--dataset", "cli"], seconds + (start or self.heavy))
+        self.cli(feature, [*words, "--dataset", "cli"], seconds + start)
+
+    def writing(self, feature, words, work, start, more=0.0):
+        """The floor is the raw rate of the relationships and nodes that came or went, and `more`."""
+        before, seconds = self.counts(), timed(work)[0]
+        edges, nodes = self.counts() - before
+        verb = "delete" if nodes < 0 else "create"
+        floor = abs(edges) * self.rates[verb] + abs(nodes) * self.rates[f"{verb} node"] + more
+        self.note(feature, "Python", seconds, floor or np.nan)
+        self.cli(feature, words, seconds + start)
+
+    def counts(self):
+        return np.array(self.store.query("RETURN COUNT { ()-[r]->() } AS edges, COUNT { (n) } AS nodes").iloc[0], int)
 
     def query(self, name, **parameters):
         with self.driver.session(notifications_min_severity="OFF") as session:
@@ -71,60 +101,93 @@ class Bench:
             self.note(name, "Cypher", seconds := median(60, lambda: session.run(QUERIES[name], given).data()))
         return seconds
 
-    def edges(self):
-        return self.driver.execute_query("MATCH ()-[r]->() RETURN count(r)").records[0][0]
+    def load(self, what, source, read, budget=None, more=0.0, feature=None):
+        words = ["load", what, source, "--dataset", "cli", *(["--preferences", budget] if budget else [])]
+        work = lambda: self.store.load("python", read(source), budget)  # noqa: E731
+        self.writing(feature or f"load {what}", words, work, self.light, more)
 
-    def load(self, kind, file):
-        graph = SignedGraph.from_frames(**{kind: read_table(file, kind)})
-        self.store.load("python", graph, "none" if kind == "ratings" else None)
+    def load_table(self, kind, table, *options, **named):
+        table.to_csv(file := self.folder / f"{kind}.csv", index=False)
+        self.load(kind, file, lambda path: SignedGraph.from_frames(**{kind: read_table(path, kind)}), *options, **named)
 
-    def features(self, tables, folder):
-        store, rates, graph = self.store, self.rates, SignedGraph.from_frames(**tables)
-        for kind, table in {**tables, "items": graph.items.assign(title=graph.items["item"] + "!")}.items():
-            table.to_csv(file := folder / f"{kind}.csv", index=False)
-            before, seconds = self.edges(), timed(partial(self.load, kind, file))[0]
-            self.note(f"load {kind}", "Python", seconds, (self.edges() - before or np.nan) * rates["create"])
-            words = ["load", kind, file, "--dataset", "cli", *["--preferences", "none"] * (kind == "ratings")]
-            self.cli(f"load {kind}", words, seconds + self.light)
+    def drop(self, feature="drop"):
+        self.writing(feature, ["drop", "cli", "--yes"], partial(self.store.drop, "python"), self.light)
+
+    def features(self, tables):
+        graph = SignedGraph.from_frames(**tables)
+        items = graph.items.assign(title=graph.items["item"] + "!", year=np.arange(len(graph.items)) % 10)
+        for kind, table in tables.items():
+            self.load_table(kind, table, "none" if kind == "ratings" else None)
+        captions = len(graph.edges["choices"][["first", "second"]].drop_duplicates())
+        self.load_table("items", items, more=(len(items) + captions) * self.rates["set"])
+
+        fit = timed(lambda: algorithms.Blend().fit(graph).recommend(n=20))[0]
+        self.writing("run", ["run", "--dataset", "cli"], partial(algorithms.run, self.store, "python"), self.heavy, fit)
+        self.one_user(graph)
+        self.everyone(graph, next(iter(tables)))
+        self.drop()
+        self.beside_peers(graph)
         if "ratings" in tables:
-            store.load("view", graph_of_some := SignedGraph.from_frames(tables["ratings"][:20_000]), "none")
-            before, seconds = self.edges(), timed(lambda: store.load("view", graph_of_some, 100_000))[0]
-            self.note("derived choices", "Python", seconds, (self.edges() - before or np.nan) * rates["create"])
-            store.drop("view")
+            self.load_table("ratings", tables["ratings"][:20_000], "100000", feature="load, with derived choices")
+            self.drop("drop, with derived choices")
+        if self.case["shape"] in RELEASES:
+            what, read, write = RELEASES[self.case["shape"]]
+            (folder := self.folder / what).mkdir(exist_ok=True)
+            write(folder, items=items, **tables)
+            self.load(what, folder, read, "none")
+            for dataset in ("python", "cli"):
+                self.store.drop(dataset)
 
-        before, fit = self.edges(), timed(lambda: algorithms.Blend().fit(graph).recommend(n=20))[0]
-        seconds, report = timed(lambda: algorithms.run(store, "python"))
-        self.note("run", "Python", seconds, fit + (self.edges() - before) * rates["create"])
-        self.cli("run", ["run", "--dataset", "cli"], seconds + self.heavy)
+    def one_user(self, graph):
+        """The floor of what needs a model is the model's own work in memory, plus the cookbook's queries."""
+        store, (user, other), item = self.store, graph.user_ids[[len(graph.users) // 2, 0]], graph.item_ids[0]
+        given = {"user": user, "item": item, "users": [user, other], "rating": 4, "other": other, "trusts": True}
+        took = {
+            name: self.query(name, **given) for name in ("top", "neighbours", "unseen", "why", "group", "rate", "link")
+        }
+        for verb, query, read in (
+            ("recommend", "top", store.recommendations),
+            ("neighbours",) * 2 + (store.neighbours,),
+        ):
+            self.both(verb, [verb, user], partial(read, "python", user), took[query], self.light, 30)
 
-        user, other, item = *graph.user_ids[[len(graph.users) // 2, 0]], graph.item_ids[0]
-        for name in ("neighbours", "unseen", "why", "group", "rate", "link"):
-            self.query(name, user=user, item=item, users=[user, other], rating=4, other=other, trusts=True)
-        top = self.query("top", user=user)
-        self.both("recommend", ["recommend", user], lambda: store.recommendations("python", user), top, self.light, 30)
-        self.both("update", ["run", "--user", user], lambda: algorithms.update(store, "python", user), repeats=9)
+        fold = partial(algorithms.saved_model(store, "python").fold_in, store.read_around("python", [user]), user)
+        listing = median(9, lambda: fold().recommend(n=20)) + took["why"]
+        work = partial(algorithms.update, store, "python", user)
+        self.both("update", ["run", "--user", user], work, listing + took["rate"], self.heavy, 9)
+        floor = median(9, lambda: fold().explain(user, item)) + took["why"]
+        work = partial(algorithms.explain, store, "python", user, item)
+        self.both("explain", ["explain", user, item], work, floor, self.heavy, 9)
+
+        def where():
+            return algorithms.recommend_among(store, "python", user, store.items_where("python", {"year": "3"}))
+
+        floor = listing + len(graph.items) * self.rates["read node"]
+        self.both("recommend --where", ["recommend", user, "--where", "year=3"], where, floor, self.heavy, 5)
+
+    def everyone(self, graph, kind):
+        store, rates, lists = self.store, self.rates, self.store.recommendations("python")
+        (pairs := lists[["user", "item"]][:100_000]).to_csv(file := self.folder / "pairs.csv", index=False)
+        floor = median(3, partial(algorithms.saved_model(store, "python").score, pairs))
+        self.both("score", ["score", file], partial(algorithms.score, store, "python", pairs), floor, self.heavy, 3)
+
+        floor = len(lists) * 2 * rates["read"]  # five properties, to the floor's two
         self.both(
-            "explain", ["explain", user, item], lambda: algorithms.explain(store, "python", user, item), repeats=9
+            "export lists", ["export", "recommendations"], partial(store.recommendations, "python"), floor, self.light
         )
-        pairs = store.recommendations("python")[["user", "item"]][:100_000]
-        pairs.to_csv(file := folder / "pairs.csv", index=False)
-        self.both("score", ["score", file], lambda: algorithms.score(store, "python", pairs))
-        floor = report.recommendations * 2 * rates["read"]  # five properties, to the floor's two
-        self.both(
-            "export lists", ["export", "recommendations"], lambda: store.recommendations("python"), floor, self.light
-        )
-        kind, table = next(iter(tables.items()))
-        floor = len(table) * rates["read"]
+        nodes = (len(graph.users) + len(graph.items)) * rates["read node"]
+        floor = nodes + len(graph.edges[kind]) * rates["read"]
         self.both(
             f"export {kind}", ["export", kind], lambda: getattr(store.read("python", [kind]), kind), floor, self.light
         )
-        words, model = ["evaluate", "--model", "ltrw", "--set", "ltrw.epochs=6"], algorithms.LTRW(epochs=6)
-        self.both("evaluate", words, lambda: algorithms.evaluate(store.read("python"), {"ltrw": model}))
 
-        before, seconds = self.edges(), timed(lambda: store.drop("python"))[0]
-        self.note("drop", "Python", seconds, (before - self.edges()) * rates["delete"])
-        self.cli("drop", ["drop", "cli", "--yes"], seconds + self.light)
-        self.beside_peers(graph)
+        words, models = ["evaluate", "--model", "ltrw", "--set", "ltrw.epochs=6"], {"ltrw": algorithms.LTRW(epochs=6)}
+        floor = (
+            nodes
+            + sum(map(len, graph.edges.values())) * rates["read"]
+            + timed(partial(algorithms.evaluate, graph, models))[0]
+        )
+        self.both("evaluate", words, lambda: algorithms.evaluate(store.read("python"), models), floor, self.heavy)
 
     def beside_peers(self, graph):
         model = algorithms.LTRW(epochs=12).fit(graph)
@@ -151,17 +214,14 @@ if __name__ == "__main__":
         neo4j.GraphDatabase.driver(at.uri, auth=(at.username, at.password)) as driver,
         tempfile.TemporaryDirectory() as folder,
     ):
-        bench = Bench(driver)
-        bench.cli("start-up", ["--help"], floors.importing("typer"))
+        bench = Bench(driver, Path(folder))
+        bench.cli("start-up", ["--help"], floors.starting("import typer"))
         bench.cli("demo, compiling", ["demo"], NUMBA_CACHE_DIR=folder)
         bench.cli("demo, again", ["demo"], NUMBA_CACHE_DIR=folder)
         algorithms.SibRank().fit(sample())
         for size, shape in itertools.product(given.sizes, given.shapes):
             bench.case = {"shape": shape, "size": size}
-            bench.features(SHAPES[shape](SIZES[size]), Path(folder))
+            bench.features(SHAPES[shape](SIZES[size]))
     worst = pd.DataFrame(bench.rows).groupby(["feature", "way", "size"], sort=False)[["seconds", "ratio", "MB"]].max()
-    print(
-        "\nThe worst of the shapes:",
-        worst.unstack("size", sort=False).to_string(float_format="{:.3g}".format),
-        sep="\n",
-    )
+    print("\nThe worst of the shapes:")
+    print(worst.unstack("size", sort=False).to_string(float_format="{:.3g}".format))

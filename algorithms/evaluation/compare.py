@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
 
 from signrec.graph import InputError, SignedGraph
 from signrec.graph.progress import log
@@ -117,6 +116,8 @@ def summary(trials: Mapping[str, Sequence[Trial]]) -> pd.DataFrame:
 
 def paired_p(one: Sequence[Trial], other: Sequence[Trial], figure: str) -> float:
     """The two-sided p of a paired t-test. Splits share their data, so each user counts once, by their mean."""
+    from scipy.special import stdtr
+
     gaps = pd.concat([a.users[figure] - b.users[figure] for a, b in zip(one, other, strict=True) if figure in a.users])
     gaps = gaps.dropna().groupby(level=0).mean()
     if len(gaps) < 2:

@@ -1,7 +1,6 @@
 """The weighting strategy (Eq. 8-23): how much each friend, and each foe, counts."""
 
 import numpy as np
-from scipy.special import expit
 
 from ..linear import Parameter, Sparse
 from ..parallel import Floats
@@ -17,6 +16,7 @@ def gradients(
     Each link adds three terms, times its weight: of uᵢ·uⱼ, of u±ᵢ·u±ⱼ and of uᵢᵀ M± u±ⱼ. The second is -log σ.
     The others are -log σ for a friend and σ for a foe. Eq. 13-15 and 21-23 leave out each link's far end.
     """
+    from scipy.special import expit  # slow to import, and serving has no need of it
 
     def slope(products: Floats, together: bool) -> Floats:
         return np.asarray(-expit(-products) if together else expit(products) * expit(-products)) * links.values
