@@ -94,7 +94,7 @@ def check(kind: str, table: pd.DataFrame, where: Where | None = None) -> pd.Data
 
 def as_id(value: object) -> str:
     """The text of an id. The numbers 7 and 7.0 are both "7"."""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
+    if isinstance(value, (float, np.floating)) and float(value).is_integer():
         return str(int(value))
     return str(value)
 
@@ -140,8 +140,10 @@ def _numbers(column: "pd.Series[Any]", above: float = -np.inf) -> "pd.Series[flo
 
 def _each(convert: Callable[[Any], object]) -> Callable[["pd.Series[Any]"], "pd.Series[Any]"]:
     def convert_all(column: "pd.Series[Any]") -> "pd.Series[Any]":
-        values = [None if gap else convert(value) for value, gap in zip(column.tolist(), column.isna(), strict=True)]
-        return pd.Series([value if _is_sound(value) else None for value in values], column.index, object)
+        values, there = np.full(len(column), None), pd.notna(column.array)
+        converted = map(convert, column.array[there].tolist())
+        values[there] = np.fromiter((value if _is_sound(value) else None for value in converted), object)
+        return pd.Series(values, column.index, object)
 
     return convert_all
 
@@ -157,7 +159,7 @@ def _genres(value: object) -> list[str]:
 
 def _plain(value: object) -> object:
     """A value as Neo4j would give it back, so that a reload finds it unchanged."""
-    if isinstance(value, np.ndarray | np.number | np.bool_):
+    if isinstance(value, (np.ndarray, np.number, np.bool_)):
         return value.tolist()
     if type(value) is tuple:  # not its subclasses, which are the driver's points and durations
         return list(value)

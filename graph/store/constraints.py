@@ -36,20 +36,22 @@ _DRIVER_SCALARS = time.Date, time.Time, time.DateTime, time.Duration, spatial.Po
 def require_storable(graph: SignedGraph) -> None:
     """Refuse a property that Neo4j would refuse only once the load is under way."""
     for noun, nodes in (("user", graph.users), ("item", graph.items)):
-        for name, column in nodes.set_index(noun).items():
-            for id_, value in column.dropna().items():
-                parts = value if isinstance(value, list) else [value]
-                types = {float if type(part) is int else type(part) for part in parts}
-                if len(types) > 1 or not all(map(_is_scalar, parts)):
-                    raise InputError(
-                        f"The {noun} {id_!r} has {value!a:.60} as its {name!r}, which Neo4j cannot store. "
-                        "Give text, a number, a flag, a time, or a list of one of these kinds."
-                    )
+        for name, column in nodes.drop(columns=noun).items():
+            given = column.dropna()
+            if not all(sound := list(map(_is_storable, given.tolist()))):
+                row = given.index[sound.index(False)]
+                raise InputError(
+                    f"The {noun} {nodes[noun][row]!r} has {given[row]!a:.60} as its {name!r}, which Neo4j cannot "
+                    "store. Give text, a number, a flag, a time, or a list of one of these kinds."
+                )
 
 
-def _is_scalar(value: object) -> bool:
+def _is_storable(value: object) -> bool:
     if isinstance(value, str):
         return is_unicode(value)
+    if isinstance(value, list):
+        types = {float if type(part) is int else type(part) for part in value}
+        return len(types) <= 1 and list not in types and all(map(_is_storable, value))
     return -(2**63) <= value < 2**63 if isinstance(value, int) else isinstance(value, _SCALARS + _DRIVER_SCALARS)
 
 

@@ -20,18 +20,21 @@ def listable(database: Database, dataset: str, items: list[str], users: list[str
 
 
 def matching(database: Database, dataset: str, conditions: Mapping[str, str]) -> list[str]:
-    query = "MATCH (n:Item {dataset: $dataset}) RETURN collect([n.id, n.available, [key IN $keys | n[key]]]) AS items"
-    items = database.rows(query, dataset=dataset, keys=list(conditions))[0]["items"]
+    query = """MATCH (n:Item {dataset: $dataset})
+        WITH n.available AS flag, [key IN $keys | n[key]] AS values, collect(n.id) AS ids
+        RETURN collect([ids, flag, values]) AS alike"""
+    alike = database.rows(query, dataset=dataset, keys=list(conditions))[0]["alike"]
     for position, key in enumerate(conditions):
-        if all(values[position] is None for _, _, values in items):
+        if all(values[position] is None for _, _, values in alike):
             query = "MATCH (n:Item {dataset: $dataset}) UNWIND keys(n) AS key RETURN DISTINCT key ORDER BY key"
             keys = [row["key"] for row in database.rows(query, dataset=dataset) if row["key"] not in _HIDDEN]
             raise InputError(f"No item of {dataset!r} has {key!r}. Its items have: {', '.join(keys) or 'nothing'}.")
     wanted = [str(value).strip().casefold() for value in conditions.values()]
     return sorted(
         as_id(id_)
-        for id_, flag, values in items
+        for ids, flag, values in alike
         if _is_available(flag) and all(word in _spellings(value) for word, value in zip(wanted, values, strict=True))
+        for id_ in ids
     )
 
 

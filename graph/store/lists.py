@@ -16,6 +16,11 @@ from .writer import lock, rows_between_commits
 RECOMMENDED, NEIGHBOUR = Edge("RECOMMENDED", "Item"), Edge("NEIGHBOUR", "User")
 OVERALL = Edge("RECOMMENDED", "Item", start="Dataset")
 
+LAST_RUN = f"""
+    MATCH (run:Run {{dataset: $dataset}}) WHERE run.finished IS NOT NULL AND run.model = coalesce($model, run.model)
+        AND NOT EXISTS {{ MATCH (d:Dataset {{name: $dataset}}) WHERE d.format <> {datasets.FORMAT} }}
+    WITH run ORDER BY run.finished DESC LIMIT 1"""
+
 _ENDS = {"user": "start", "item": "end", "neighbour": "end"}
 _COLUMNS = {"Item": ["item", "rank", "score", "title", "reason"], "User": ["neighbour", "rank", "similarity", "name"]}
 _OF_END = {"item": "id", "neighbour": "id", "title": "title", "name": "name"}  # the others are the edge's own
@@ -86,21 +91,25 @@ def batches_of(
         yield Lists(dataset, model, keys, rows)
 
 
-def read_lists(database: Database, dataset: str, edge: Edge, model: str, key: str | None) -> pd.DataFrame:
-    """The stored edges from the node with this key, or from every user, in order of id and rank."""
+def read_lists(database: Database, dataset: str, edge: Edge, model: str | None, key: str | None) -> pd.DataFrame:
+    """The last run's edges from the node with this key, or from every user, in order of id and rank."""
     names = _COLUMNS[edge.end]
     lists = (f"[b IN ends | b.{_OF_END[name]}]" if name in _OF_END else f"[r IN edges | r.{name}]" for name in names)
     nodes = "MATCH (n:User {dataset: $dataset})" if key is None else f"WITH $key AS key {FIND[edge.start]}"
     # A record costs the driver as much as a hundred values, so each holds the columns of many users.
-    query = f"""{nodes} WITH n ORDER BY n.id WITH collect(n) AS nodes WHERE size(nodes) > 0
-        UNWIND range(0, size(nodes) - 1, 100) AS first
-        CALL (nodes, first) {{
+    query = f"""{LAST_RUN} WITH run.model AS model, COLLECT {{ {nodes} RETURN n ORDER BY n.id }} AS nodes
+        UNWIND range(0, size(nodes), 100) AS first
+        CALL (model, nodes, first) {{
             UNWIND nodes[first..first + 100] AS n
-            CALL (n) {{ MATCH (n)-[r:{edge.type} {{model: $model}}]->(b) RETURN r, b ORDER BY r.rank }}
+            CALL (n, model) {{ MATCH (n)-[r:{edge.type} {{model: model}}]->(b) RETURN r, b ORDER BY r.rank }}
             RETURN collect(coalesce(n.id, '')) AS user, collect(r) AS edges, collect(b) AS ends }}
-        RETURN user, {", ".join(f"{values} AS {name}" for name, values in zip(names, lists, strict=True))}"""
+        RETURN size(nodes) AS nodes, user, {", ".join(map("{} AS {}".format, lists, names, strict=True))}"""
     found = rows_between_commits(database, dataset, query, model=model, key=key)
-    if key is not None and not found:
+    if not found:
+        datasets.require(database, dataset)
+        what, option = (f"run of {model!r}", f" --model {model}") if model else ("run", "")
+        raise InputError(f"The dataset {dataset!r} has no finished {what}. Make one with `signrec run{option}`.")
+    if key is not None and not found[0]["nodes"]:
         raise InputError(
             f"There is no user {key!r} in the dataset {dataset!r}. For someone unknown, `signrec recommend` "
             "with no user gives the overall list."

@@ -88,8 +88,8 @@ def _load_nodes(writer: Writer, label: str, nodes: pd.DataFrame, stored: pd.Data
     """In the columns `exact`, a gap removes the property."""
     old, new, gaps = _properties(stored), _properties(nodes), dict.fromkeys(exact)
     added = [(id_, values) for id_, values in new.items() if id_ not in old]
-    changed = [(id_, gaps | values) for id_, values in new.items() if id_ in old]
-    changed = [(id_, values) for id_, values in changed if any(old[id_].get(n) != values[n] for n in values)]
+    again = ((id_, gaps | values) for id_, values in new.items() if id_ in old)
+    changed = [(id_, values) for id_, values in again if list(map(old[id_].get, values)) != list(values.values())]
     query = f"UNWIND $rows AS row MERGE (n:{label} {{dataset: $dataset, id: row[0]}}) SET n += row[1]"
 
     def store(write: Callable[..., None], rows: list[tuple[str, dict[str, Any]]]) -> None:

@@ -12,7 +12,7 @@ import pandas as pd
 from ..signed_graph import SignedGraph
 from . import datasets
 from .database import Database
-from .lists import OVERALL, Lists, batches_of
+from .lists import LAST_RUN, OVERALL, Lists, batches_of
 from .model_files import ModelFiles
 from .writer import LANES, Writer
 
@@ -75,11 +75,7 @@ class Run:
 
 def last_run(database: Database, dataset: str, model: str | None) -> dict[str, Any] | None:
     """The properties of the last finished Run, of one model or of any."""
-    query = """MATCH (run:Run {dataset: $dataset})
-        WHERE run.finished IS NOT NULL AND run.model = coalesce($model, run.model)
-            AND NOT EXISTS { MATCH (d:Dataset {name: $dataset}) WHERE d.format <> $format }
-        RETURN properties(run) AS run ORDER BY run.finished DESC LIMIT 1"""
-    if not (rows := database.rows(query, dataset=dataset, model=model, format=datasets.FORMAT)):
+    if not (rows := database.rows(f"{LAST_RUN} RETURN properties(run) AS run", dataset=dataset, model=model)):
         datasets.require(database, dataset)
         return None
     return {**rows[0]["run"], "settings": json.loads(rows[0]["run"]["settings"])}

@@ -184,10 +184,7 @@ class Store:
         return self._lists(dataset, lists.NEIGHBOUR, model, user)
 
     def _lists(self, dataset: str, edge: Edge, model: str | None, key: object) -> pd.DataFrame:
-        if not (run := self.last_run(dataset, model)):
-            what, option = (f"run of {model!r}", f" --model {model}") if model else ("run", "")
-            raise InputError(f"The dataset {dataset!r} has no finished {what}. Make one with `signrec run{option}`.")
-        return lists.read_lists(self._database, dataset, edge, run["model"], None if key is None else as_id(key))
+        return lists.read_lists(self._database, dataset, edge, model, None if key is None else as_id(key))
 
     def _claim(self, dataset: str, share_labels: bool = False) -> AbstractContextManager[Writer]:
         self._database.require_room()
