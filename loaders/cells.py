@@ -18,6 +18,7 @@ from .rows import Rows
 
 PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]\d\d?)?")
 COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")  # as Unix seconds, all would be in August 1970
+SPREADSHEET_DAYS = 32_874, 54_789  # 1990 and 2050
 
 
 def trimmed(column: "pd.Series[Any]", typed: bool) -> "pd.Series[Any]":
@@ -49,6 +50,16 @@ def times(column: "pd.Series[Any]") -> "pd.Series[Any]":
     if all(COMPACT_DATE.fullmatch(str(cell)) for cell in column.dropna()):
         return column.map(lambda cell: "{}{}{}{}-{}{}-{}{}".format(*str(cell)), na_action="ignore")
     return column
+
+
+def require_no_day_numbers(column: "pd.Series[Any]", rows: Rows) -> None:
+    """Checked times must not be a spreadsheet's day numbers, which as Unix seconds all fall on one day of 1970."""
+    first, last = (pd.Timestamp(day, unit="s", tz="UTC") for day in SPREADSHEET_DAYS)
+    if column.min() >= first and column.max() <= last:
+        raise InputError(
+            f"{rows.where(column.dropna().index[0])}: the times look like a spreadsheet's day numbers, such as 45322. "
+            "Format the column as dates, or write them as 2024-01-31."
+        )
 
 
 def properties(column: "pd.Series[Any]", rows: Rows) -> "pd.Series[Any]":

@@ -35,10 +35,7 @@ def doubts(kind: str, table: pd.DataFrame, unit: str) -> Iterator[str]:
     if (last := table[spec.ids[0]].iloc[-1]) in TOTALS:
         yield f"{unit.capitalize()} {table.index[-1]}, {last!r}, is read as a row like any other."
     if "at" in spec.values and "at" in table and table["at"].min().year == table["at"].max().year == 1970:
-        yield (
-            "Every time falls in 1970, because a number is read as Unix seconds. "
-            "If they are days, such as a spreadsheet's 45322, write them as 2024-01-31."
-        )
+        yield "Every time falls in 1970, because a number is read as Unix seconds."
     if kind == "links" and "weight" in table and (blank := table["weight"].isna()).any():
         yield f"Read {counted(blank.sum(), 'link')} with no weight as trust, the first on {unit} {blank.idxmax()}."
 

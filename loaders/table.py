@@ -69,6 +69,8 @@ def checked(rows: Rows, kind: str) -> pd.DataFrame:
         unrated = table["rating"].isna() if "rating" in table else True
         table = rows.set_aside(table, none & unrated, "with a count of 0 or less")
     table = check(kind, table, rows.where)
+    if "at" in spec.values and "at" in table:
+        cells.require_no_day_numbers(table["at"], rows)
     for doubt in doubts(kind, table, rows.unit):
         log.info("%s: %s", rows.name, doubt)
     return table

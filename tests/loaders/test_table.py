@@ -160,7 +160,7 @@ def test_items_have_typed_properties(rows):
         ("user,item\n1,10.0\n", "pairs", "The item '10.0' looks like a number that a program has reformatted"),
         ("user,item\n1.23E+11,1\n", "pairs", "The user '1.23E+11' looks like"),
         ("user,item\na,#N/A\n", "pairs", "The item '#N/A' looks like a spreadsheet's error"),
-        ("user,item,date\na,x,45322\n", "ratings", "Every time falls in 1970"),
+        ("user,item,date\na,x,12\n", "ratings", "Every time falls in 1970"),
         ("source,target,sign\na,b,-1\na,c,\n", "links", "1 link with no weight as trust, the first on line 3"),
         ("item,price\nx,1\nTotal,1\n", "items", "Line 3, 'Total', is read as a row"),
         ("item,price\nx,1\ny,2\nz,#DIV/0!\n", "items", "'price' is kept as text, because of '#DIV/0!' on line 4"),

@@ -61,3 +61,9 @@ def test_a_column_cannot_have_the_day_first_in_one_chunk_and_the_month_in_anothe
 def test_no_part_of_a_date_is_made_up(times, cell):
     with pytest.raises(InputError, match=f"line 2: .*'{cell}' is not a time"):
         times(cell)
+
+
+def test_a_spreadsheets_day_numbers_are_refused_but_a_counter_is_not(times):
+    with pytest.raises(InputError, match=r"table\.csv, line 3: the times look like a spreadsheet's day numbers"):
+        times("", "45322", "45323.75")
+    assert times("0", "45322") == ["1970-01-01 00:00", "1970-01-01 12:35"]
