@@ -169,6 +169,14 @@ class Facts:
         no_newcomer: Mask = np.diff(links.indptr) == np.diff(self.links.indptr)
         return no_newcomer & self._same([(links, self._crowd.links)])
 
+    @cached_property
+    def gained_links(self) -> Mask:
+        """Who has a link that they lack in the crowd. Unlike `same_links`, it holds if only some links were read."""
+        there, old = self.among >= 0, np.zeros(len(self.among))
+        both = self.to_crowd(self.links)[there].sign().multiply(self.crowd.links[self.among[there]].sign())
+        old[there] = (both > 0).sum(axis=1)
+        return np.diff(self.links.indptr) > old
+
     def _same(self, pairs: list[tuple[sp.csr_array, sp.csr_array]]) -> Mask:
         same: Mask = self.among >= 0
         rows = np.flatnonzero(same)

@@ -49,6 +49,8 @@ def run(
         workers(scheduler) as pool,
         store.run(dataset, model.name, dataclasses.asdict(model), top=top, includeKnown=include_known) as target,
     ):
+        if users is not None and (not (last := store.last_run(dataset, model.name)) or last.get("partial")):
+            target.facts["partial"] = True  # nobody else has a list of this model, so it must not become the default
         model.fit(target.graph).save(target.model_file)
         if model.approximation:
             log.info("The data is too large for exact %s: %s.", model.name, model.approximation)

@@ -24,6 +24,7 @@ from generate import generate
 from timing import own_server, timed
 
 SIZES = {"tiny": 500, "usual": 50_000, "ten-times": 500_000}  # edges
+COOKBOOK = "top", "neighbours", "unseen", "why", "group", "rate", "link"
 LIBRARIES = "import pandas, neo4j"
 KERNELS = "import scipy.sparse, numba.core.registry as r; r.cpu_target.target_context.refresh()"  # as any kernel does
 
@@ -103,8 +104,8 @@ class Bench:
 
     def load(self, what, source, read, budget=None, more=0.0, feature=None):
         words = ["load", what, source, "--dataset", "cli", *(["--preferences", budget] if budget else [])]
-        work = lambda: self.store.load("python", read(source), budget)  # noqa: E731
-        self.writing(feature or f"load {what}", words, work, self.light, more)
+        feature = feature or f"load {what}"
+        self.writing(feature, words, lambda: self.store.load("python", read(source), budget), self.light, more)
 
     def load_table(self, kind, table, *options, **named):
         table.to_csv(file := self.folder / f"{kind}.csv", index=False)
@@ -142,14 +143,9 @@ class Bench:
         """The floor of what needs a model is the model's own work in memory, plus the cookbook's queries."""
         store, (user, other), item = self.store, graph.user_ids[[len(graph.users) // 2, 0]], graph.item_ids[0]
         given = {"user": user, "item": item, "users": [user, other], "rating": 4, "other": other, "trusts": True}
-        took = {
-            name: self.query(name, **given) for name in ("top", "neighbours", "unseen", "why", "group", "rate", "link")
-        }
-        for verb, query, read in (
-            ("recommend", "top", store.recommendations),
-            ("neighbours",) * 2 + (store.neighbours,),
-        ):
-            self.both(verb, [verb, user], partial(read, "python", user), took[query], self.light, 30)
+        took = {name: self.query(name, **given) for name in COOKBOOK}
+        for verb, read in (("recommend", store.recommendations), ("neighbours", store.neighbours)):
+            self.both(verb, [verb, user], partial(read, "python", user), took.get(verb, took["top"]), self.light, 60)
 
         fold = partial(algorithms.saved_model(store, "python").fold_in, store.read_around("python", [user]), user)
         listing = median(9, lambda: fold().recommend(n=20)) + took["why"]
@@ -172,21 +168,15 @@ class Bench:
         self.both("score", ["score", file], partial(algorithms.score, store, "python", pairs), floor, self.heavy, 3)
 
         floor = len(lists) * 2 * rates["read"]  # five properties, to the floor's two
-        self.both(
-            "export lists", ["export", "recommendations"], partial(store.recommendations, "python"), floor, self.light
-        )
+        work = partial(store.recommendations, "python")
+        self.both("export lists", ["export", "recommendations"], work, floor, self.light)
         nodes = (len(graph.users) + len(graph.items)) * rates["read node"]
-        floor = nodes + len(graph.edges[kind]) * rates["read"]
-        self.both(
-            f"export {kind}", ["export", kind], lambda: getattr(store.read("python", [kind]), kind), floor, self.light
-        )
+        floor, read = nodes + len(graph.edges[kind]) * rates["read"], partial(store.read, "python", [kind])
+        self.both(f"export {kind}", ["export", kind], lambda: getattr(read(), kind), floor, self.light)
 
         words, models = ["evaluate", "--model", "ltrw", "--set", "ltrw.epochs=6"], {"ltrw": algorithms.LTRW(epochs=6)}
-        floor = (
-            nodes
-            + sum(map(len, graph.edges.values())) * rates["read"]
-            + timed(partial(algorithms.evaluate, graph, models))[0]
-        )
+        floor = nodes + sum(map(len, graph.edges.values())) * rates["read"]
+        floor += timed(partial(algorithms.evaluate, graph, models))[0]
         self.both("evaluate", words, lambda: algorithms.evaluate(store.read("python"), models), floor, self.heavy)
 
     def beside_peers(self, graph):

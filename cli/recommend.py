@@ -33,7 +33,7 @@ def recommend(
     if rows.empty and conditions:
         say(f"No item with {' and '.join(where or [])} is left to recommend.")
     elif rows.empty:
-        say("The list is empty: the last run had no item left to recommend, or the user is newer (see run --user).")
+        say("The list is empty: the last run had no item left to recommend, or lacked this user (see run --user).")
     show(rows[["rank", "item", "title", "score", "reason"]] if form is Format.table else rows, form)
 
 

@@ -53,7 +53,8 @@ def _unix(column: "pd.Series[Any]") -> "pd.Series[float]":
 
 def _dates(text: "pd.Series[str]") -> "pd.Series[float]":
     """The column as a whole must show whether 01/02/2024 starts with a day."""
-    times = _parsed(text, r"\d{4}.*", "ISO8601")
+    unnamed = text.str.replace(r"([-+]\d\d:\d\d|Z)\[.+\]$", r"\1", regex=True)  # Neo4j adds the zone's name
+    times = _parsed(unnamed, r"\d{4}.*", "ISO8601")
     if (text := text[times.isna()]).empty:
         return times
     text = _with_centuries(text)

@@ -17,7 +17,8 @@ from .numbers import NO_VALUE, NUMBER, SIGNS, respell, unexplained
 from .rows import Rows
 
 PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]\d\d?)?")
-COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")  # as Unix seconds, all would be in August 1970
+# As Unix time, these would be in August 1970, in 1976 and in the 27th century.
+COMPACT_TIME = re.compile(r"^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?(\.0)?$", re.MULTILINE)
 SPREADSHEET_DAYS = 32_874, 54_789  # 1990 and 2050
 
 
@@ -47,9 +48,14 @@ def numbers(column: "pd.Series[Any]", rows: Rows) -> "pd.Series[Any]":
 
 def times(column: "pd.Series[Any]") -> "pd.Series[Any]":
     column = _respelled(column, lambda texts: ["" if text.lower() in NO_VALUE else text for text in texts])
-    if all(COMPACT_DATE.fullmatch(str(cell)) for cell in column.dropna()):
-        return column.map(lambda cell: "{}{}{}{}-{}{}-{}{}".format(*str(cell)), na_action="ignore")
-    return column
+    if not COMPACT_TIME.search("\n".join(map(str, column.tolist()))):
+        return column
+    # Numbers of one length are all dates or all not, so that a mistyped one is refused, and a counter stays one.
+    digits = column.dropna().astype(str).str.extract(r"^(\d+)(?:\.0)?$", expand=False).dropna()
+    dates = digits[digits.str.match(COMPACT_TIME.pattern).groupby(digits.str.len()).transform("mean") >= 0.5]
+    clocks = dates.str[8:].str.replace(r"(\d\d)(?=\d)", r"\1:", regex=True)
+    spelled = (dates.str[:4] + "-" + dates.str[4:6] + "-" + dates.str[6:8] + " " + clocks).str.rstrip()
+    return column.mask(column.index.isin(spelled.index), spelled)
 
 
 def require_no_day_numbers(column: "pd.Series[Any]", rows: Rows) -> None:

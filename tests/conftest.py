@@ -11,7 +11,7 @@ from numba.core.caching import IndexDataCacheFile
 
 from signrec.cli import main
 from signrec.graph import LocalServer, Store
-from signrec.graph.server import local
+from signrec.graph.server import settings as server_settings
 
 import servers
 
@@ -35,8 +35,8 @@ def pytest_xdist_auto_num_workers(config):
 def pytest_configure(config):
     if servers.NAMED and config.getoption("numprocesses"):
         raise pytest.UsageError("Workers would wipe each other's data in SIGNREC_TEST_URI. Leave out -n.")
-    local.JAVA_OPTIONS.append("-XX:TieredStopAtLevel=1")  # on tiny graphs, optimising costs more time than it wins
-    local.USUAL_PORTS.update(bolt=0, http=0)  # any free ones, so that workers do not race for 7687
+    server_settings.JAVA_OPTIONS.append("-XX:TieredStopAtLevel=1")  # on tiny graphs, optimising does not pay
+    server_settings.USUAL_PORTS.update(bolt=0, http=0)  # any free ones, so that workers do not race for 7687
 
 
 def pytest_itemcollected(item):

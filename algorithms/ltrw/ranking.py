@@ -13,6 +13,7 @@ import scipy.sparse as sp
 from signrec.graph import SignedGraph
 
 from ..parallel import PARALLEL_FROM, Floats, Ints, Mask, bare_kernel, spread
+from ..products import starts
 
 STRATA = 4
 MARGIN = 1.0  # an item that scores within this of the relevant one is a rival worth pushing down
@@ -83,12 +84,14 @@ def epoch(pairs: Pairs, state: State, pool: Ints, rng: np.random.Generator) -> f
 
 
 def passes(pairs: Pairs, state: State, pool: Ints, users: Ints, count: int) -> None:
-    """Several epochs for a few users alone, without the cost of dealing every item into strata."""
+    """Several epochs for a few users. Each draws the same numbers, so no one's result depends on their company."""
     stratum, scratch = np.zeros(len(state.items), np.int8), np.zeros((3, len(state.items)), np.int32)
-    choices = pairs.choices[np.isin(pairs.choices[:, 0], users)]
-    for seed in np.random.default_rng(0).integers(1 << 62, size=count).tolist():
-        _choices(choices, state)
-        _cell(pairs, state, stratum, pool, users, 0, seed, scratch)
+    seeds = np.random.default_rng(0).integers(1 << 62, size=count).tolist()
+    first = starts(pairs.choices[:, 0], len(state.users))
+    for user in users:
+        for seed in seeds:
+            _choices(pairs.choices[first[user] : first[user + 1]], state)
+            _cell(pairs, state, stratum, pool, np.array([user]), 0, seed, scratch)
 
 
 @bare_kernel

@@ -49,7 +49,7 @@ class Learned(NamedTuple):
         weights, same = np.sign(links.data).astype(np.float32), facts.same_links[source]
         first = facts.crowd.links.indptr[facts.among[source[same]]]
         weights[same] = self.weights[first + np.flatnonzero(same) - links.indptr[source[same]]]
-        blank = np.flatnonzero((facts.sizes == 0) & ~(facts.same_taste & facts.same_links))
+        blank = np.flatnonzero((facts.sizes == 0) & (~facts.same_taste | facts.gained_links))
         shares = np.sign(links.data) * link_shares(source, links.data)
         users[blank] = sp.csr_array((shares, links.indices, links.indptr), links.shape)[blank] @ users
         return self._replace(users=users, weights=weights)

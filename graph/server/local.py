@@ -1,10 +1,7 @@
 """Start, find and stop the server of one home."""
 
-import os
-import re
 import secrets
 import shutil
-import socket
 import subprocess
 import time
 from collections.abc import Iterator
@@ -15,10 +12,10 @@ from pathlib import Path
 import psutil
 
 from .. import browser
-from ..errors import DatabaseError, InputError
+from ..errors import DatabaseError
 from ..home import home_folder
 from ..progress import log, progress
-from . import java
+from . import java, settings
 from .jars import VERSION, browser_jar
 
 MAIN_CLASS = "org.neo4j.server.CommunityEntryPoint"
@@ -31,19 +28,8 @@ _TROUBLES = {
     "--repair` keeps what comes before the damage; or use `signrec db restore`.",
     _PANIC: "could not write. Run `signrec db stop`, then repeat the command.",
 }
-USUAL_PORTS = {"bolt": 7687, "http": 7474}
 START_SECONDS = 600  # after a crash, Neo4j replays its log before it answers
 STOP_SECONDS = 120
-JAVA_OPTIONS = [
-    "-XX:+UseParallelGC",
-    "-XX:+ExitOnOutOfMemoryError",
-    "-Dfile.encoding=UTF-8",
-    "-Dio.netty.tryReflectionSetAccessible=true",
-    "--add-opens=java.base/java.nio=ALL-UNNAMED",
-    "--add-opens=java.base/java.io=ALL-UNNAMED",
-    "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
-    "--enable-native-access=ALL-UNNAMED",
-]
 
 
 @dataclass(frozen=True)
@@ -79,7 +65,7 @@ class LocalServer:
         """Where the server answers, or None if it is not ready."""
         if not self.process() or " Started." not in (output := self._output()) or _STOPPING in output:
             return None
-        ports, password = self._ports(), self._password()
+        ports, password = settings.ports(_text(self._settings_file)), self._password()
         page = f"http://localhost:{ports['http']}/browser/?dbms=bolt://neo4j@localhost:{ports['bolt']}"
         return Endpoint(f"bolt://127.0.0.1:{ports['bolt']}", "neo4j", password, "neo4j", page)
 
@@ -161,18 +147,11 @@ class LocalServer:
 
     def _launch(self, repair: bool) -> None:
         self.require_room()
-        memory = psutil.virtual_memory().total >> 20
-        heap, page_cache = _heap(min(max(memory // 6, 512), 2048)), min(max(memory // 8, 128), 2048)
-        command = java.command(self.folder, "server", f"-Xmx{heap}m", *JAVA_OPTIONS)
+        command = java.command(self.folder, "server", *settings.java_options())
         log.info("Starting the local Neo4j %s. It keeps running until `signrec db stop`.", VERSION)
-        ports = {name: _free_port(port, USUAL_PORTS[name]) for name, port in self._ports().items()}
         browser.unpack_browser(browser_jar(), self.folder / java.WEB)
-        on_login = "; ".join(browser.commands(f"http://localhost:{ports['http']}/browser"))
-        template = Path(__file__).with_name("neo4j.conf").read_text()
-        settings = template.format(**ports, page_cache=page_cache, on_login=on_login)
-        settings += "internal.dbms.tx_log.fail_on_corrupted_log_files=false\n" if repair else ""
         self._settings_file.parent.mkdir(exist_ok=True)
-        java.write_private(self._settings_file, settings)
+        java.write_private(self._settings_file, settings.renewed(_text(self._settings_file), repair))
 
         if not self._password_file.exists() and not (self.data / "databases" / "system").exists():
             self._set_password()
@@ -213,29 +192,9 @@ class LocalServer:
                     return endpoint
         raise DatabaseError(f"The local Neo4j is not ready after {START_SECONDS} s. Its output is in {self.log_file}")
 
-    def _ports(self) -> dict[str, int]:
-        """Those of the last start."""
-        found = re.findall(r"server\.(bolt|http)\.listen_address=.*:(\d+)", _text(self._settings_file))
-        return USUAL_PORTS | {name: int(port) for name, port in found}
-
     def _output(self) -> str:
         return _text(self.log_file)
 
 
 def _text(file: Path) -> str:
     return file.read_text(errors="replace") if file.exists() else ""
-
-
-def _heap(default: int) -> int:
-    chosen = os.environ.get("SIGNREC_HEAP_MB") or str(default)
-    if not chosen.isdecimal():
-        raise InputError(f"SIGNREC_HEAP_MB is {chosen!r}, but should be a number of megabytes, such as 2048.")
-    return int(chosen)
-
-
-def _free_port(*preferred: int) -> int:
-    """The first of these ports that is free, else any. The last one used comes first, so `db env` stays true."""
-    for port in (*preferred, 0):
-        with suppress(OSError), socket.create_server(("127.0.0.1", port)) as probe:
-            return int(probe.getsockname()[1])
-    raise DatabaseError("No port on 127.0.0.1 is free for the local Neo4j.")

@@ -138,6 +138,6 @@ def summaries(database: Database) -> pd.DataFrame:
             COUNT {{ (:Item {{dataset: $dataset}}) }} AS items, {", ".join(edges)},
             r.model AS model,
             CASE WHEN r IS NOT NULL THEN toString(datetime.truncate('second', r.finished)) END AS last_run
-        ORDER BY r.finished DESC LIMIT 1"""
+        ORDER BY r.partial IS NULL DESC, r.finished DESC LIMIT 1"""
     rows = [database.rows(query, dataset=name)[0] for name in names(database)]
     return pd.DataFrame(rows, columns=["dataset", "state", "users", "items", *edges, "model", "last_run"])

@@ -17,9 +17,10 @@ RECOMMENDED, NEIGHBOUR = Edge("RECOMMENDED", "Item"), Edge("NEIGHBOUR", "User")
 OVERALL = Edge("RECOMMENDED", "Item", start="Dataset")
 
 LAST_RUN = f"""
-    MATCH (run:Run {{dataset: $dataset}}) WHERE run.finished IS NOT NULL AND run.model = coalesce($model, run.model)
+    MATCH (run:Run {{dataset: $dataset}})
+    WHERE run.finished IS NOT NULL AND toLower(run.model) = toLower(coalesce($model, run.model))
         AND NOT EXISTS {{ MATCH (d:Dataset {{name: $dataset}}) WHERE d.format <> {datasets.FORMAT} }}
-    WITH run ORDER BY run.finished DESC LIMIT 1"""
+    WITH run ORDER BY run.partial IS NULL DESC, run.finished DESC LIMIT 1"""
 
 _ENDS = {"user": "start", "item": "end", "neighbour": "end"}
 _COLUMNS = {"Item": ["item", "rank", "score", "title", "reason"], "User": ["neighbour", "rank", "similarity", "name"]}
@@ -107,8 +108,10 @@ def read_lists(database: Database, dataset: str, edge: Edge, model: str | None, 
     found = rows_between_commits(database, dataset, query, model=model, key=key)
     if not found:
         datasets.require(database, dataset)
-        what, option = (f"run of {model!r}", f" --model {model}") if model else ("run", "")
-        raise InputError(f"The dataset {dataset!r} has no finished {what}. Make one with `signrec run{option}`.")
+        query = "MATCH (run:Run {dataset: $dataset}) WHERE run.finished IS NOT NULL RETURN DISTINCT run.model AS name"
+        others = ", ".join(sorted(str(run["name"]) for run in database.rows(query, dataset=dataset)))
+        what = f"run of {model!r}, only of {others}" if others else "run"
+        raise InputError(f"The dataset {dataset!r} has no finished {what}. Make one with `signrec run`.")
     if key is not None and not found[0]["nodes"]:
         raise InputError(
             f"There is no user {key!r} in the dataset {dataset!r}. For someone unknown, `signrec recommend` "

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from neo4j.time import Date, DateTime
 
 from ..errors import InputError
 from ..progress import progress
@@ -23,6 +24,7 @@ LANES = 4  # queries in flight, which keep the server busy while we decode
 
 _TYPES: dict[str, tuple[tuple[type, ...], str, str]] = {
     **dict.fromkeys(["rating", "count", "weight"], ((int, float), "a number", "toFloat")),
+    "at": ((int, float, str, Date, DateTime), "a time", "datetime"),
     **dict.fromkeys(["winner", "loser"], ((str,), "text", "toString")),
 }
 _REMEDY = "Correct or delete it with Cypher, then repeat the command."
@@ -46,7 +48,7 @@ def checked_graph(dataset: str, users: Nodes, items: Nodes, edges: Mapping[str, 
 
 
 def require_text_ids(database: Database, dataset: str, label: str, ids: Iterable[object]) -> None:
-    if all(isinstance(id_, str) for id_ in ids):
+    if all(isinstance(id_, str) and id_ for id_ in ids):
         return
     # With `NOT n.id IS :: STRING NOT NULL`, Neo4j 5.26 misses the nodes that have no id.
     query = f"""MATCH (n:{label} {{dataset: $dataset}}) WHERE valueType(n.id) <> 'STRING NOT NULL'

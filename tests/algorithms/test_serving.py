@@ -3,7 +3,7 @@ import logging
 import pandas as pd
 import pytest
 
-from signrec.algorithms import Popular, SibRank, explain, recommend_among, run, saved_model, score, update
+from signrec.algorithms import LTRW, Blend, Popular, SibRank, explain, recommend_among, run, saved_model, score, update
 from signrec.graph import InputError
 from signrec.loaders import sample
 
@@ -110,3 +110,32 @@ def test_explain_says_when_an_item_is_newer_than_the_run_or_gone(few, cypher, ca
     cypher("MATCH (i:Item {id: 'w'}) DETACH DELETE i")
     explain(few, "few", "a", "w")
     assert "unavailable or has been deleted" in caplog.text
+
+
+def test_a_model_that_ran_only_for_some_users_does_not_become_the_default(few):
+    run(few, "few", Popular())
+    for _ in range(2):
+        run(few, "few", SibRank(), users="a")
+        assert set(few.recommendations("few")["user"]) == {"a", "b", "c"}
+        assert few.datasets()["model"].tolist() == ["popular"]
+    assert set(few.recommendations("few", model="SibRank")["user"]) == {"a"}
+    run(few, "few", SibRank())
+    run(few, "few", SibRank(), users="a")
+    assert few.last_run("few")["model"] == "sibrank"
+
+
+@pytest.mark.parametrize("model", [Blend(), LTRW(epochs=6)], ids=["blend", "ltrw"])
+def test_a_list_depends_neither_on_who_else_is_updated_nor_on_links_that_are_not_read(store, cypher, model):
+    def listed(user, *company):
+        update(store, "demo", [user, *company])
+        return store.recommendations("demo", user)
+
+    store.load("demo", sample(), preferences="none")
+    store.load("demo", graph(links="ben-abbot,quiet,1 quiet,sven-diaz,1 quiet,kofi-costa,1"))
+    run(store, "demo", model)
+    unchanged = store.recommendations("demo", "ben-abbot")
+    pd.testing.assert_frame_equal(listed("ben-abbot"), unchanged, atol=2e-5)
+
+    for user, item, rating in (("ada-abbot", "last-waltz", 5), ("new", "last-waltz", 5), ("new", "last-alibi", 1)):
+        cypher(RATE, dataset="demo", user=user, item=item, rating=rating)
+    pd.testing.assert_frame_equal(listed("new", "ada-abbot"), listed("new"), atol=2e-5)

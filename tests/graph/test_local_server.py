@@ -7,7 +7,7 @@ import pytest
 import requests
 
 from signrec.graph import DatabaseError, InputError, LocalServer, Store
-from signrec.graph.server import local
+from signrec.graph.server import local, settings
 
 from support import graph
 
@@ -108,7 +108,7 @@ def test_data_whose_password_is_lost_is_not_given_a_new_one(tmp_path):
 
 
 def test_a_failed_start_gives_javas_reason_and_the_log(tmp_path, monkeypatch):
-    monkeypatch.setattr(local, "JAVA_OPTIONS", ["-Xms64g"])
+    monkeypatch.setattr(settings, "JAVA_OPTIONS", ["-Xms64g"])
     server = LocalServer(tmp_path)
     server.folder.mkdir()
     (server.folder / "password").write_text("never used")

@@ -94,6 +94,7 @@ RATING = "(:User {dataset: 'd', id: 'a'})-[:RATED]->(:Item {id: 'x'}): "
         ("SET r.rating = 1.0 / 0", RATING + "the rating inf is not a finite number"),
         ("SET r.count = -1", RATING + "the count -1 is not a number above zero"),
         ("SET r.at = 'last week'", RATING + "the at 'last week' is not a time"),
+        ("SET r.at = true", RATING + "the at True is not a time"),
         ("SET r.at = duration('P1D')", RATING + "the at "),
         (
             "CREATE (a)-[:DISTRUSTS {weight: -1}]->(b)",

@@ -97,7 +97,7 @@ def test_reading_what_is_not_there_says_what_to_do(store):
     with pytest.raises(InputError, match=r"no finished run\. Make one with `signrec run`"):
         store.recommendations("d")
     write(store, "m", lists())
-    with pytest.raises(InputError, match="`signrec run --model other`"):
+    with pytest.raises(InputError, match="no finished run of 'other', only of m"):
         store.neighbours("d", model="other")
     with pytest.raises(InputError, match="no user '007' in the dataset 'd'"):
         store.recommendations("d", "007")

@@ -40,9 +40,17 @@ def test_dates_that_do_not_show_which_number_is_the_day_are_refused(times):
         times("05/05/2024", "01/02/2024", "2024-01-31")
 
 
-def test_eight_digits_are_a_date_if_the_whole_column_is_such(times):
-    assert times("20240131", "") == ["2024-01-31 00:00", None]
-    assert times("20240131", "1706725800") == ["1970-08-23 06:15", "2024-01-31 18:30"]
+def test_digits_that_spell_a_date_are_one_among_any_other_times(times):
+    days = times("20240131", "", "20240131.0", "2024-01-31", "1706659200")
+    assert days == ["2024-01-31 00:00", None, *["2024-01-31 00:00"] * 3]
+    assert times("202401311830", "20240131183000") == ["2024-01-31 18:30"] * 2
+    assert times("20240131", "20249998", "20249999")[0] == "1970-08-23 06:15"
+    with pytest.raises(InputError, match="line 3: the at '2024-13-01' is not a time"):
+        times("20240131", "20241301")
+
+
+def test_a_zones_name_after_the_offset_is_passed_over(times):
+    assert times("2024-01-31T18:30:00+01:00[Europe/Paris]") == ["2024-01-31 17:30"]
 
 
 def test_dates_with_only_one_reading_need_no_evidence(times):
